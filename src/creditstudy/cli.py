@@ -1,0 +1,95 @@
+"""The `creditstudy` command. It imports nothing heavy until the options have been read."""
+
+import argparse
+import os
+import signal
+import sys
+from pathlib import Path
+
+from creditstudy import __version__
+from creditstudy.errors import StudyError
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        "creditstudy", description="From past loan applications to a model you can defend."
+    )
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True)
+
+    report = commands.add_parser("report", help="study a table; write a report and a model")
+    report.add_argument(
+        "source",
+        nargs="?",
+        metavar="STUDY_OR_DATA",
+        help=(
+            "a bundled study, a TOML file, or a CSV, Excel or Parquet file (default: every "
+            "bundled study whose data is present)"
+        ),
+    )
+    report.add_argument("--target", metavar="COL", help="the outcome column")
+    for name, metavar, text in [
+        ("good", "VALUE", "a good outcome"),
+        ("bad", "VALUE", "a bad outcome; other values are then set aside"),
+        ("drop", "COL", "leave a column out"),
+        ("keep", "COL", "put back a column that is left out by default"),
+    ]:
+        report.add_argument(
+            f"--{name}", metavar=metavar, action="append", help=f"{text} (repeatable)"
+        )
+    report.add_argument("--test", metavar="FILE", help="a second file, to hold out")
+    report.add_argument(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help="the decimal mark, . or , where numbers are ambiguous",
+    )
+    report.add_argument("--out", metavar="DIR", type=Path, help="default: reports/<study>")
+
+    score = commands.add_parser("score", help="decide new applications with a saved model")
+    score.add_argument("model", type=Path, help="a report's model.json")
+    score.add_argument("applications", type=Path, help="a CSV, Excel or Parquet file")
+    score.add_argument(
+        "--out", metavar="FILE", type=Path, default=Path("scored.csv"), help="default: scored.csv"
+    )
+    return top
+
+
+def _report(source: str | None, out: Path | None, **options: object) -> None:
+    # One thread a process: two processes share the work, and sums come out the same every time.
+    for library in ("OPENBLAS", "OMP", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    from creditstudy.report import run
+
+    if source:
+        run.report(source, out, **options)
+    elif any(options.values()):
+        raise StudyError("Name the data too: creditstudy report FILE … (DATA= in make).")
+    else:
+        run.report_bundled(out)
+
+
+def _score(model: Path, applications: Path, out: Path) -> None:
+    from creditstudy.scoring.stream import score_file
+
+    counts = score_file(model, applications, out)
+    each = ", ".join(
+        f"{counts[decision]:,} {decision}" for decision in ("approve", "decline", "refer")
+    )
+    print(f"Scored {counts.total():,} applications ({each}): {out}")
+
+
+def main() -> int:
+    options = vars(parser().parse_args())
+    for number in (signal.SIGTERM, signal.SIGHUP):  # Clean up as for Ctrl-C.
+        signal.signal(number, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        (_report if options.pop("command") == "report" else _score)(**options)
+    except (StudyError, OSError) as error:
+        print(f"creditstudy: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("creditstudy: interrupted. Earlier results are untouched.", file=sys.stderr)
+        return 130
+    return 0

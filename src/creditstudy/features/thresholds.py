@@ -1,0 +1,73 @@
+"""Single thresholds: one yes-or-no question about a numeric column, and a test of its worth."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from creditstudy.arrays import Array
+from creditstudy.errors import StudyError
+from creditstudy.features.bins import exact
+from creditstudy.features.monotone import likelihood_ratio
+from creditstudy.table.rows import Rows
+
+COMPARE = {
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "<": np.less,
+    ">": np.greater,
+}
+
+
+@dataclass(frozen=True)
+class Threshold:
+    column: str
+    comparison: str
+    value: float
+    origin: str = "stated"
+
+    @classmethod
+    def parse(cls, column: str, rule: str | float) -> "Threshold":
+        """From "<= 3850", "== 0" and the like. A bare number means "<=" that number."""
+        parts = re.fullmatch(r"\s*(<=|>=|==|<|>|)\s*(-?\d*\.?\d+(?:e[-+]?\d+)?)\s*", str(rule))
+        if not parts:
+            raise StudyError(
+                f'Write the threshold of “{column}” like "<= 3850" or "== 0", not “{rule}”.'
+            )
+        return cls(column, parts[1] or "<=", float(parts[2]))
+
+    @property
+    def rule(self) -> str:
+        return f"{self.comparison} {exact(self.value)}"
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.column} {self.rule}"]
+
+    def encode(self, X: pd.DataFrame) -> Array:
+        """A column of ones where the answer is yes. A blank answers no."""
+        return COMPARE[self.comparison](X[[self.column]].to_numpy(), self.value).astype(float)
+
+    def counts(self, rows: Rows) -> Array:
+        """Rows by answer (no, yes) and outcome (bad, good)."""
+        answer = self.encode(rows.X)[:, 0].astype(int)
+        return np.bincount(2 * answer + rows.y, minlength=4).reshape(2, 2)
+
+    def p_value(self, rows: Rows) -> float:
+        """The likelihood-ratio test of equal good rates on the two sides."""
+        bad, good = self.counts(rows).T
+        return float(chdtrc(1, likelihood_ratio(good, bad)))
+
+
+def single_threshold(rows: Rows, column: str) -> Threshold:
+    """The study's threshold; else zero, where a fifth of the values are zero; else the median."""
+    if column in rows.study.thresholds:
+        return Threshold.parse(column, rows.study.thresholds[column])
+    x = rows.X[column].dropna().to_numpy()
+    if not len(x) or (x == 0).mean() >= 0.2:
+        return Threshold(column, "==", 0, "zero")
+    middle = float(np.quantile(x, 0.5, method="lower"))
+    return Threshold(column, "<" if middle == x.max() else "<=", middle, "median")

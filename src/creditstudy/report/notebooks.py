@@ -1,0 +1,110 @@
+"""Run one notebook with papermill, with the study's parameters."""
+
+import ast
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from creditstudy import paths
+from creditstudy.errors import StudyError, suggestion
+from creditstudy.report.kernels import kernel, scratch_folder, warm_up
+from creditstudy.study import Study
+
+STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
+
+
+def declared(notebook: Path) -> list[str]:
+    """The names that a notebook's `parameters` cell assigns."""
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        code = "\n".join(
+            "".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])
+        )
+        nodes = ast.walk(ast.parse(code))
+    except (ValueError, SyntaxError, KeyError) as error:
+        raise StudyError(
+            f"Notebook {notebook.name} or its parameters cannot be read: {error}"
+        ) from None
+    return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+
+
+def parameters(study: Study) -> dict[str, dict[str, Any]]:
+    """What to inject into each notebook. A parameter named like a setting gets the study's value."""
+    chapters, settings = paths.chapters(), study.settings()
+    for name in study.notebooks.keys() - chapters.keys():
+        raise StudyError(f"There is no notebook “{name}”. {suggestion(name, chapters)}")
+    injected = {}
+    for name, notebook in chapters.items():
+        names, own = declared(notebook), study.notebooks.get(name, {})
+        shared = {key: settings.get(key) for key in names if key in Study.__struct_fields__}
+        for key in own:
+            if key in shared or key == "study":
+                raise StudyError(
+                    f"Move “{key}” from [notebooks.{name}] to the top of the study, so that all "
+                    "notebooks agree."
+                )
+            if key not in names:
+                raise StudyError(
+                    f"Notebook {name} has no parameter “{key}”. {suggestion(key, names)}"
+                )
+        injected[name] = {"study": STUDY} | shared | own
+    return injected
+
+
+def execute(notebook: Path, injected: dict[str, Any], folder: Path, scratch: Path) -> Any:
+    """The executed notebook, which is also saved in `folder`."""
+    import nbformat
+    import papermill
+    from nbclient.exceptions import DeadKernelError
+
+    source = nbformat.read(notebook, 4)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    try:
+        with kernel(scratch, folder) as manager:
+            done = papermill.execute_notebook(
+                source,
+                None,
+                injected,
+                kernel_name="python3",
+                language="python",
+                km=manager,
+                progress_bar=False,
+            )
+    except papermill.PapermillExecutionError as error:
+        cause = f"{error.ename}: {error.evalue}".removeprefix("StudyError: ").splitlines()[0]
+        raise StudyError(
+            f"Notebook {notebook.stem} failed in code cell {error.exec_count}: {cause[:400]}"
+        ) from None
+    except (DeadKernelError, RuntimeError) as error:
+        raise StudyError(
+            f"Notebook {notebook.stem} failed: its kernel died ({error}). It may have run out of "
+            "memory."
+        ) from None
+    if any(
+        output.output_type == "error" for cell in done.cells for output in cell.get("outputs", [])
+    ):
+        raise StudyError(f"Notebook {notebook.stem} failed: it called exit() before its end.")
+    nbformat.write(done, folder / notebook.name)
+    return done
+
+
+def refresh() -> None:
+    """Run every notebook with its defaults and store the outputs that nbval compares."""
+    import nbformat
+
+    warm_up()
+    with scratch_folder() as scratch:
+        for path in paths.chapters().values():
+            notebook = execute(path, {}, scratch, scratch)
+            notebook.metadata = {
+                "kernelspec": notebook.metadata.kernelspec,
+                "language_info": {"name": "python"},
+            }
+            for cell in notebook.cells:
+                cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+            nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    refresh()

@@ -1,0 +1,140 @@
+"""Executed notebooks to one HTML page, with no scripts and nothing to fetch."""
+
+import base64
+import json
+import platform
+import re
+from dataclasses import dataclass, field
+from html import escape
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import tomli_w
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+import creditstudy
+from creditstudy.study import Study
+
+LIBRARIES = [
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "matplotlib",
+    "seaborn",
+    "papermill",
+]
+
+
+@dataclass
+class Chapter:
+    anchor: str
+    title: str
+    html: str = ""
+    sections: dict[str, str] = field(default_factory=dict)  # Anchor -> heading.
+
+
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("creditstudy.report")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(name)
+
+
+def _math(latex: str, options: dict[str, Any]) -> str:
+    return convert(latex, display="block" if options["display_mode"] else "inline")
+
+
+MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False}).enable("table").use(dollarmath_plugin, renderer=_math)
+)
+OUTPUT_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")  # Never as math.
+
+
+def render(study: Study, executed: dict[str, Any], sha256: str, command: str) -> str:
+    """Outputs of cells tagged `summary` open the page; everything else stays in its chapter."""
+    summary = [
+        _outputs(cell) for nb in executed.values() for cell in nb.cells if _tagged(cell, "summary")
+    ]
+    settings = {key: value for key, value in study.settings().items() if value not in ("", [], {})}
+    settings["data"] = Path(study.data).name
+    if study.holdout.file:
+        settings["holdout"]["file"] = Path(study.holdout.file).name
+    versions = {"creditstudy": creditstudy.__version__, "Python": platform.python_version()}
+    return _template("report.html").render(
+        study=study,
+        summary="".join(summary),
+        chapters=[_chapter(name, notebook) for name, notebook in executed.items()],
+        file=settings["data"],
+        sha256=sha256,
+        command=command,
+        settings=tomli_w.dumps(settings),
+        versions=versions | {name: version(name) for name in LIBRARIES},
+    )
+
+
+def index(made: dict[str, Path], skipped: dict[str, str]) -> str:
+    metrics = {
+        title: json.loads((folder / "metrics.json").read_bytes()) for title, folder in made.items()
+    }
+    return _template("index.html").render(made=made, metrics=metrics, skipped=skipped)
+
+
+def _tagged(cell: Any, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
+def _chapter(name: str, notebook: Any) -> Chapter:
+    """Code is folded, one fold for all the cells that lead up to an output."""
+    chapter, code = Chapter(f"c{name}", name), list[str]()
+
+    def heading(found: re.Match[str]) -> str:
+        if found[1] == "1":
+            chapter.title = found[2]
+            return ""
+        anchor = f"{chapter.anchor}-{len(chapter.sections) + 1}"
+        chapter.sections[anchor] = found[2]
+        return f'<h3 id="{anchor}">{found[2]}</h3>'
+
+    def fold() -> str:
+        html = highlight("\n\n".join(code), PythonLexer(), HtmlFormatter()) if code else ""
+        code.clear()
+        return html and f'<details class="code"><summary>code</summary>{html}</details>'
+
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and not _tagged(cell, "notebook-only"):
+            html = re.sub(r'href="(\d\d\w*)\.ipynb"', r'href="#c\1"', MARKDOWN.render(cell.source))
+            chapter.html += re.sub(r"<h([12])>(.*?)</h\1>", heading, html)
+        elif cell.cell_type == "code":
+            code.append(cell.source)
+            if not _tagged(cell, "summary") and (outputs := _outputs(cell)):
+                chapter.html += fold() + outputs
+    chapter.html += fold()
+    return chapter
+
+
+def _outputs(cell: Any) -> str:
+    return "".join(map(_output, cell.get("outputs", [])))
+
+
+def _output(output: Any) -> str:
+    data = output.get("data", {})
+    text = output.text if output.get("name") == "stdout" else data.get("text/plain", "")
+    if "text/html" in data:
+        return str(data["text/html"])
+    if "text/markdown" in data:
+        return str(OUTPUT_MARKDOWN.render(data["text/markdown"]))
+    for kind in ("image/svg+xml", "image/png", "image/jpeg"):
+        if kind in data:
+            image = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
+            return (
+                f'<div class="gallery"><img alt="{escape(text)}" '
+                f'src="data:{kind};base64,{image}"></div>'
+            )
+    return f"<pre>{escape(text)}</pre>" if text else ""

@@ -1,0 +1,1 @@
+"""Step 6, scoring: the table of points that is saved, and the decisions it makes."""

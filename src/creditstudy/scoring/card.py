@@ -1,0 +1,229 @@
+"""The model as a table of whole points. model.json is this structure, field for field."""
+
+import math
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from creditstudy.arrays import Array
+from creditstudy.errors import StudyError
+from creditstudy.features.bins import Bins, Tally, exact, roundest
+from creditstudy.solvers.descent import sigmoid
+from creditstudy.study import Scale
+from creditstudy.table.columns import Column
+from creditstudy.table.rows import Rows
+
+FORMAT = 1
+
+
+class Line(Struct, kw_only=True, omit_defaults=True):
+    """One line of the table: a range of numbers, some levels, a special code, or a blank."""
+
+    over: float | None = None
+    up_to: float | None = None
+    levels: list[str] = []
+    code: float | None = None
+    blank: bool = False
+    points: int | None  # None: training had no such row, so the application is referred.
+
+
+class Characteristic(Column, kw_only=True, omit_defaults=True, dict=True):
+    """A column and its points. They are centred: the average applicant scores 0."""
+
+    limits: tuple[float, float] | None = None  # Numbers beyond these are referred.
+    lines: list[Line]  # In the order of Bins.
+
+    @cached_property
+    def bins(self) -> Bins:
+        if self.kind == "category":
+            return Bins(groups=tuple(tuple(line.levels) for line in self.lines if line.levels))
+        edges = tuple(line.up_to for line in self.lines if line.up_to is not None)
+        return Bins(edges, tuple(line.code for line in self.lines if line.code is not None))
+
+    @cached_property
+    def points(self) -> Array:
+        """By bin. What the table cannot score counts as average."""
+        return np.array([line.points or 0 for line in self.lines] + [0], np.int32)
+
+    def unscorable(self, values: pd.Series, codes: Array) -> Array:
+        """Which values have no line with points, or lie beyond the limits."""
+        refer = codes == self.bins.unknown
+        for k, line in enumerate(self.lines):
+            if line.points is None:
+                refer |= codes == k
+        if self.limits:
+            x = values.to_numpy()
+            refer |= ((x < self.limits[0]) | (x > self.limits[1])) & (codes < self.bins.ordinary)
+        return refer
+
+
+class Card(Struct, kw_only=True):
+    """Points are `base_points` plus one line of each characteristic; `cutoff` or more approves."""
+
+    format: int
+    model: str
+    target: str
+    good: list[str]
+    scale: Scale
+    base_points: int
+    cutoff: int
+    identifier: str = ""
+    header: list[str] = []  # The training file's columns, for reading files that have no header.
+    characteristics: list[Characteristic]
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.model}: {len(self.characteristics)} characteristics, approve at {self.cutoff} "
+            "points>"
+        )
+
+    def probability(self, points: Array) -> Array:
+        scale = self.scale
+        return sigmoid((points - scale.base) * (math.log(2) / scale.double) + math.log(scale.odds))
+
+    def points_for(self, probability: float) -> int:
+        """The fewest points that stand for at least this probability."""
+        p = min(max(probability, 1e-12), 1 - 1e-12)
+        return math.ceil(_points(self.scale, math.log(p / (1 - p))) - 1e-9)
+
+    def total(self, X: pd.DataFrame) -> Array:
+        """The points of rows that have already been read."""
+        total = np.full(len(X), self.base_points)
+        for each in self.characteristics:
+            total += each.points.take(each.bins.assign(X[each.name]))
+        return total
+
+    def refers(self, X: pd.DataFrame) -> Array:
+        refer = np.zeros(len(X), bool)
+        for each in self.characteristics:
+            refer |= each.unscorable(X[each.name], each.bins.assign(X[each.name]))
+        return refer
+
+    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Each application's p_good, points, decision, reasons and flags."""
+        from creditstudy.scoring.decide import score_frame
+
+        return score_frame(self, frame)
+
+    def table(self) -> pd.DataFrame:
+        """The table of points, for printing. A line without points refers the application."""
+        lines: list[tuple[str, str, Any]] = [("Base points", "everyone", self.base_points)]
+        for each in self.characteristics:
+            for label, line in zip(each.bins.labels(), each.lines, strict=True):
+                lines.append((each.title, label, "refer" if line.points is None else line.points))
+            lines.append((each.title, _otherwise(each), "refer"))
+        return pd.DataFrame(lines, columns=["characteristic", "answer", "points"])
+
+    def save(self, path: str | Path) -> None:
+        Path(path).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+
+
+def _otherwise(each: Characteristic) -> str:
+    if not each.limits:
+        return "any other level"
+    return f"below {exact(each.limits[0])}, above {exact(each.limits[1])}, or not a number"
+
+
+def load_model(path: str | Path) -> Card:
+    """Open a model.json."""
+    try:
+        saved = msgspec.json.decode(Path(path).read_bytes())
+        if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+            raise StudyError(
+                f"{path} has format {saved['format']}, and this release reads format {FORMAT}. "
+                "Upgrade creditstudy."
+            )
+        card = msgspec.convert(saved, Card)
+    except OSError as error:
+        raise StudyError(
+            f"Cannot open the model {path}: {error.strerror}. Check the path."
+        ) from None
+    except msgspec.DecodeError as error:
+        raise StudyError(f"{path} is not a model ({error}). Use a report's model.json.") from None
+    for each in card.characteristics:
+        if each.lines != _lines(each.bins, [line.points for line in each.lines]) or list(
+            each.bins.edges
+        ) != sorted(each.bins.edges):
+            raise StudyError(
+                f"In {path}, the lines of “{each.name}” overlap or leave a gap. Restore the file."
+            )
+    return card
+
+
+def tabulate(
+    model: str, rows: Rows, intercept: float, effects: dict[str, tuple[Tally, Array]]
+) -> Card:
+    """Turn log-odds into points. Columns that round to nothing go; the widest range comes first."""
+    study, characteristics = rows.study, []
+    for name, (tally, effect) in effects.items():
+        average = np.average(effect, weights=tally.count)
+        intercept += average
+        points = np.round((effect - average) * study.points.double / math.log(2)).astype(int)
+        if np.ptp(points[tally.count > 0]):
+            characteristics.append(_characteristic(rows.columns[name], rows.X[name], tally, points))
+    return Card(
+        format=FORMAT,
+        model=model,
+        target=study.target,
+        good=study.good,
+        scale=study.points,
+        base_points=round(_points(study.points, intercept)),
+        cutoff=0,
+        characteristics=sorted(characteristics, key=lambda each: -np.ptp(each.points)),
+    )
+
+
+def _points(scale: Scale, log_odds: float) -> float:
+    return scale.base + (log_odds - math.log(scale.odds)) * scale.double / math.log(2)
+
+
+def _characteristic(
+    column: Column, values: pd.Series, tally: Tally, points: Array
+) -> Characteristic:
+    """Bins with equal points share a line."""
+    ordinary = points[: tally.bins.ordinary]
+    if column.kind == "number":
+        into = np.cumsum(np.r_[0, np.diff(ordinary) != 0])
+        limits = _limits(values.to_numpy()[tally.codes < tally.bins.ordinary])
+    else:
+        into, limits = np.unique(ordinary, return_inverse=True)[1], None
+    bins, to = tally.bins.merged(into)
+    merged: list[int | None] = [None] * (bins.size - 1)
+    for k in range(tally.bins.size - 1):
+        if tally.count[k] or (k < len(ordinary) and tally.stated):
+            merged[to[k]] = int(points[k])
+    return Characteristic(
+        **msgspec.structs.asdict(column), limits=limits, lines=_lines(bins, merged)
+    )
+
+
+def _lines(bins: Bins, points: list[int | None]) -> list[Line]:
+    answers: list[dict[str, Any]]
+    if bins.groups is None:
+        answers = [
+            {"over": a, "up_to": b}
+            for a, b in zip([None, *bins.edges], [*bins.edges, None], strict=True)
+        ]
+    else:
+        answers = [{"levels": list(group)} for group in bins.groups]
+    answers += [*({"code": code} for code in bins.special), {"blank": True}]
+    return [Line(**answer, points=p) for answer, p in zip_longest(answers, points[: len(answers)])]
+
+
+def _limits(x: Array) -> tuple[float, float]:
+    """Round numbers one to two training ranges beyond the data, on its side of zero.
+
+    A column of two values, such as 0 and 1, has no room beyond them.
+    """
+    low, high = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
+    if ((x == low) | (x == high)).all():
+        return low, high
+    span = high - low
+    floor = roundest(low - 2 * span, low - span)
+    return max(floor, 0.0) if low >= 0 else floor, roundest(high + span, high + 2 * span)

@@ -1,0 +1,109 @@
+"""Logistic regression by Newton's method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from creditstudy.arrays import Array
+from creditstudy.solvers.descent import cross_entropy, sigmoid
+from creditstudy.solvers.design import Dense, Design, independent, standardize
+
+ALIASED = 1e-11  # A column with less than this share of its variance left is a combination.
+
+
+@dataclass
+class Fit:
+    """The optimum of sum(cross-entropy) + sum(l2 * weights**2) / 2."""
+
+    weights: Array
+    log_odds: Array
+    deviance: float
+    last_step: Array
+    hessian: Array  # As it was before the last step.
+    separated: bool  # The deviance has stopped falling, but some weights are still growing.
+
+
+def variance(log_odds: Array) -> Array:
+    """p(1 - p), exact in both tails."""
+    odds = np.exp(-np.abs(log_odds))
+    return odds / (1 + odds) ** 2
+
+
+def hessian(X: Design, log_odds: Array, l2: Array | float) -> Array:
+    """X.T W X + diag(l2), with just enough added to stay invertible under separation."""
+    matrix = X.gram(variance(log_odds))
+    matrix.flat[:: len(matrix) + 1] += l2 + 1e-14 * matrix.diagonal().max() + 1e-300
+    return matrix
+
+
+def newton(
+    X: Design, y: Array, l2: Array | float = 0.0, start: Array | None = None, max_steps: int = 200
+) -> Fit:
+    """Fit until a further step promises to lower the deviance by less than 1e-7."""
+
+    def evaluate(w: Array) -> tuple[Array, float, float]:
+        z = X.dot(w)
+        deviance = 2 * float(cross_entropy(z, y).sum())
+        return z, deviance, deviance + (l2 * w) @ w
+
+    weights = np.zeros(X.width) if start is None else start
+    log_odds, deviance, objective = evaluate(weights)
+    for _ in range(max_steps):
+        # 1. The step to the bottom of the local quadratic, and the fall it promises.
+        gradient = X.tdot(y - sigmoid(log_odds)) - l2 * weights
+        curvature = hessian(X, log_odds, l2)
+        step = np.linalg.solve(curvature, gradient)
+        promised = gradient @ step
+        # 2. Halve the step until it does not go uphill.
+        before, ceiling = log_odds, objective * (1 + 1e-12)
+        for _ in range(60):
+            log_odds, deviance, objective = evaluate(weights + step)
+            if objective <= ceiling:
+                break
+            step = step / 2
+        weights = weights + step
+        if promised < 1e-7:
+            break
+    # At a finite optimum the last step is tiny. Under separation it is still about 1.
+    separated = bool(np.abs(log_odds - before).max() > 0.3)
+    return Fit(weights, log_odds, deviance, step, curvature, separated)
+
+
+@dataclass
+class Regression:
+    """An unpenalised fit in the units of the columns; the intercept comes first."""
+
+    weights: Array  # Zero where aliased.
+    errors: Array
+    aliased: Array  # Columns that are combinations of earlier ones.
+    diverging: Array  # Weights that separation drives towards infinity.
+    deviance: float
+
+    @property
+    def rank(self) -> int:
+        return int((~self.aliased).sum())
+
+    @property
+    def aic(self) -> float:
+        return self.deviance + 2 * self.rank
+
+    def predict(self, X: Array) -> Array:
+        return sigmoid(self.weights[0] + X @ self.weights[1:])
+
+
+def identified(X: Dense) -> Array:
+    """Which columns of a standardised design have a weight that the rows can determine."""
+    return independent(X.matrix.T @ X.matrix, ALIASED * len(X.matrix))
+
+
+def regress(X: Array, y: Array) -> Regression:
+    """Maximum likelihood with standard errors. X has no intercept column."""
+    design, back = standardize(X)
+    keep = identified(design)
+    design, back = Dense(design.matrix[:, keep]), back[:, keep]
+    fit = newton(design, y)
+    covariance = np.linalg.inv(hessian(design, fit.log_odds, 0))
+    errors = np.sqrt(np.abs(np.einsum("ij,ij->i", back @ covariance, back)))
+    reach = np.r_[1, np.ptp(X, axis=0)]
+    diverging = fit.separated & (np.abs(back @ fit.last_step) * reach > 0.05)
+    return Regression(back @ fit.weights, errors, ~keep, diverging, fit.deviance)

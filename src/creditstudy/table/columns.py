@@ -1,0 +1,54 @@
+"""A column whose type and format are settled. Training and scoring both read cells through it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from creditstudy.arrays import Array
+from creditstudy.study import Kind
+from creditstudy.table.numbers import encode, read_numbers
+from creditstudy.table.spelling import MISSING, key, tidy
+
+
+class Column(Struct, kw_only=True, omit_defaults=True):
+    name: str
+    kind: Kind
+    label: str = ""
+    decimal: str = "."
+    unit: str = ""
+    codes: dict[str, str] = {}  # Levels that the file writes as codes: A11 -> overdrawn.
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    def read(self, cells: Any, levels: Iterable[str] = ()) -> tuple[pd.Series, Array]:
+        """The values, and which cells were unreadable. Known `levels` keep their spelling."""
+        if self.kind == "number":
+            values, unreadable = read_numbers(cells, self.decimal, self.unit)
+            return pd.Series(values, copy=False), unreadable
+        known = {key(level): level for level in [*levels, *self.codes.values()]}
+        known |= {key(code): level for code, level in self.codes.items()}
+        return pd.Series(read_levels(cells, known)), np.zeros(len(cells), bool)
+
+
+def read_levels(
+    cells: Any, known: dict[str, str], missing: frozenset[str] = MISSING
+) -> "pd.Categorical[str]":
+    """Categories in alphabetical order. All spellings of a level go by the commonest one."""
+    where, distinct = encode(cells)
+    written = [str(cell) for cell in distinct.to_pylist()]
+    keys = [key(cell) for cell in written]
+    names = dict(known)
+    if not names.keys() >= set(keys):
+        counts = np.bincount(where + 1, minlength=len(written) + 1)[1:]
+        for i in np.argsort(-counts, kind="stable"):
+            if keys[i] not in missing:
+                names.setdefault(keys[i], tidy(written[i]))
+    levels = pd.Index(sorted({names[k] for k in keys if k in names}, key=key), dtype="str")
+    codes = np.append(levels.get_indexer(pd.Index([names.get(k) for k in keys], dtype="str")), -1)
+    small = codes.astype(np.int8 if len(levels) < 127 else np.int32)
+    return pd.Categorical.from_codes(small[where], levels, validate=False)
