@@ -1,0 +1,70 @@
+# Every target sets up what it needs. `make help` lists them.
+PYTHON ?= python3
+.DEFAULT_GOAL := help
+.PHONY: help report score lab test lint notebooks examples bench pins
+
+# An active environment made from environment.yml is used as it is; otherwise .venv is built.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/creditstudy)),)
+BIN := $(CONDA_PREFIX)/bin
+export PYTHONPATH := $(CURDIR)/src
+needs =
+else
+BIN := .venv/bin
+needs = .venv/.$(1)
+endif
+RUN := "$(BIN)/python" -m
+
+# Options reach the shell as environment variables, so quotes, $ and spaces in them stay text.
+OPTIONS := STUDY DATA TARGET GOOD BAD DROP KEEP TEST DECIMAL OUT MODEL
+unexport $(OPTIONS)
+MAKEOVERRIDES =
+$(foreach o,$(OPTIONS),$(eval export CS_$(o) := $$(if $$(filter command,$$(origin $(o))),$$(value $(o)))))
+option = $${CS_$(1):+--$(2)="$$CS_$(1)"}
+
+help:  ## Show this list
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-10s %s\n", $$1, $$2}'
+
+report: $(call needs,base)  ## Every bundled study, STUDY=name, or DATA= TARGET= GOOD= (also BAD= DROP= KEEP= TEST= DECIMAL= OUT=)
+	@exec $(RUN) creditstudy report $${CS_STUDY:+"$$CS_STUDY"} $${CS_DATA:+"$$CS_DATA"} \
+		$(call option,TARGET,target) $(call option,GOOD,good) $(call option,BAD,bad) \
+		$(call option,DROP,drop) $(call option,KEEP,keep) $(call option,TEST,test) \
+		$(call option,DECIMAL,decimal) $(call option,OUT,out)
+
+score: $(call needs,base)  ## Decide new applications: MODEL=reports/x/model.json (or STUDY=x) DATA=new.csv OUT=scored.csv
+	@: "$${CS_DATA:?name the applications with DATA=}"; \
+	exec $(RUN) creditstudy score $(call option,OUT,out) \
+		"$${CS_MODEL:-reports/$${CS_STUDY:?name the model with MODEL= or STUDY=}/model.json}" "$$CS_DATA"
+
+lab: $(call needs,lab)  ## Open the notebooks in JupyterLab
+	PATH="$(abspath $(BIN)):$$PATH" $(RUN) jupyterlab notebooks
+
+test: lint  ## Lint, then run the tests and check the notebooks against their committed outputs
+	OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist loadfile tests notebooks \
+		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
+
+lint: $(call needs,test)  ## Run ruff and mypy
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+notebooks: $(call needs,base)  ## Refresh the notebooks' committed outputs
+	$(RUN) creditstudy.report.notebooks
+
+examples: $(call needs,base)  ## Refresh reports/examples; needs the data of every bundled study
+	@for name in german-credit credit-approval loan-prediction; do \
+		$(RUN) creditstudy report $$name && cp reports/$$name/index.html reports/examples/$$name.html || exit 1; \
+	done
+
+bench: $(call needs,bench)  ## Measure speed, scale, accuracy and interval coverage against peers
+	@for name in speed scale accuracy honesty; do "$(BIN)/python" benchmarks/$$name.py || exit 1; done
+
+pins:  ## Pin the newest versions in constraints.txt; needs uv
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+.venv/.%: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12 ...")'
+	@echo "Installing into .venv, once."
+	@test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	@.venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(if $(filter base,$*),,[$*])'
+	@touch .venv/.base $@
