@@ -1,4 +1,4 @@
-"""Credit scoring that shows its work. The names below are loaded on first use, so start-up is quick."""
+"""Credit scoring that shows its work. Names are loaded on first use, so start-up is quick."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -40,7 +40,7 @@ def remember(folder: str | Path, name: str, compute: Callable[[], R]) -> R:
             path.with_suffix(".part").rename(path)
             return result
     with path.open("rb") as stored:
-        return pickle.load(stored)  # type: ignore[no-any-return]
+        return pickle.load(stored)
 
 
 def shared(function: Callable[P, R]) -> Callable[P, R]:

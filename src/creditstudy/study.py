@@ -131,7 +131,7 @@ def study_file(source: str) -> Path | None:
 
 
 def open_study(source: str | Path, **changes: Any) -> Study:
-    """The study of a bundled name, a TOML file or a data file, with any changes that are not None."""
+    """The study of a bundled name, a TOML file or a data file, with the changes that are set."""
     file, path = study_file(str(source)), Path(source).expanduser()
     if not (file or path).exists():
         names = (

@@ -11,6 +11,7 @@ import pandas as pd
 from creditstudy.arrays import Array
 
 QUANTILES = np.r_[0.01, np.arange(1, 16) / 16, 0.97, 0.99]
+CLOSE_QUANTILES = np.r_[0.002, 0.005, 0.015, np.arange(1, 32) / 32, 0.985, 0.995, 0.998]
 MAX_LEVELS = 50
 
 
@@ -132,16 +133,18 @@ def roundest(low: float, high: float) -> float:
     return next((number for number in rounded if low <= number <= high), float(low))
 
 
-def quantile_bins(values: Array, special: Sequence[float] = ()) -> Bins:
+def quantile_bins(
+    values: Array, special: Sequence[float] = (), quantiles: Array = QUANTILES
+) -> Bins:
     """Cut near each quantile, at the roundest number that shifts under 0.5% of the rows."""
     x = np.sort(values[~np.isin(values, special)] if special else values)
     x = x[: np.searchsorted(x, np.inf)]  # Blanks sort last.
     edges: dict[int, float] = {}  # By the number of rows at or below, so that no bin is empty.
-    slack = len(x) // 200
-    for i in (QUANTILES * (len(x) - 1)).astype(int) if len(x) else ():
+    for i in (quantiles * (len(x) - 1)).astype(int) if len(x) else ():
         if x[i] == x[-1]:  # The largest value is common: cut just below it.
             i = max(np.searchsorted(x, x[-1]) - 1, 0)
-        low, high = x[max(i - slack, 0)], x[min(i + slack, len(x) - 1)]
+        slack = min(len(x) // 200, i // 4, (len(x) - 1 - i) // 4)
+        low, high = x[i - slack], x[i + slack]
         edge = roundest(low, high) if high < x[-1] else float(x[i])
         edges.setdefault(int(np.searchsorted(x, edge, "right")), edge)
     edges.pop(len(x), None)

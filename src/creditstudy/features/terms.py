@@ -62,7 +62,7 @@ def linear_term(rows: Rows, column: str, flag_blanks: bool = True) -> Term:
 def simple_terms(rows: Rows, features: list[str] | None, blanks: str) -> list[Term | Threshold]:
     """Yes-or-no features: levels, and thresholds that pass their test, of the 20 strongest columns.
 
-    Listed `features` are taken untested: by their threshold if the study states one, else as they are.
+    Listed `features` are taken untested: by their stated threshold, or else as they are.
     """
     if blanks not in ("flag", "reference"):
         raise StudyError(f'`blanks` is "flag" or "reference", not “{blanks}”.')

@@ -1,1 +1,1 @@
-"""Step 4, models: each is one function, `fit(rows)`, that its chapter and the validation both call."""
+"""Step 4, models: each is one function, `fit(rows)`, for its chapter and the validation alike."""

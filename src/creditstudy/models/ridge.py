@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from creditstudy.arrays import Array
 from creditstudy.cache import shared
-from creditstudy.features.bins import Tally
+from creditstudy.features.bins import CLOSE_QUANTILES, QUANTILES, Tally
 from creditstudy.features.candidates import candidates
 from creditstudy.models.additive import Additive
 from creditstudy.solvers.design import from_bins
@@ -14,14 +14,22 @@ from creditstudy.solvers.newton import newton
 from creditstudy.table.rows import Rows
 
 # How large each kind of effect is expected to be, against a step between neighbouring bins.
-TREND, LEVEL, BLANK = 1.5, 1.5, 2.0
+TREND, BEND, LEVEL, BLANK = 1.0, 0.3, 1.5, 2.0
+FEW_NUMBERS = 15  # Up to this many numeric columns, twice as many bins are affordable.
 
 
 @shared
 def fit(rows: Rows) -> Additive:
-    tallies = candidates(rows)
+    few = rows.X.select_dtypes(float).shape[1] <= FEW_NUMBERS
+    tallies = candidates(rows, quantiles=CLOSE_QUANTILES if few else QUANTILES)
     blocks = {name: features(fine) for name, fine in tallies.items()}
-    group = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks.values()])
+    sizes = [  # A column's steps share one penalty, and its other weights another.
+        size
+        for name, fine in tallies.items()
+        for size in (len(fine.bins.edges), blocks[name].shape[1] - len(fine.bins.edges))
+        if size
+    ]
+    group = np.repeat(np.arange(len(sizes)), sizes)
     bins = {name: fine.bins for name, fine in tallies.items()}
     model = Additive(bins, blocks, np.empty(0), np.empty(0))
     design = from_bins([fine.codes for fine in tallies.values()], list(blocks.values()), len(rows))
@@ -35,7 +43,7 @@ def fit(rows: Rows) -> Additive:
 
 
 def features(fine: Tally) -> Array:
-    """Each bin's features. For numbers: a step at each edge, and a trend across all of them."""
+    """Each bin's features. For numbers: a step at each edge, and a trend and a bend overall."""
     k, indicator = fine.bins.ordinary, np.eye(fine.bins.size)
     apart = BLANK * indicator[:, k:][:, fine.count[k:] > 0]  # Special codes and blanks.
     if fine.bins.groups is not None:
@@ -43,5 +51,5 @@ def features(fine: Tally) -> Array:
     share = (fine.count[:k] + 0.5) / (fine.count[:k] + 0.5).sum()
     position = ndtri(np.cumsum(share) - share / 2)  # Where the bin sits, on a normal scale.
     steps = np.tri(k, k - 1, -1) * np.sqrt(np.diff(position))
-    ordered = np.column_stack([steps, TREND * position])
+    ordered = np.column_stack([steps, TREND * position, BEND * position**2])
     return np.hstack([indicator[:, :k] @ (ordered - share @ ordered), apart])

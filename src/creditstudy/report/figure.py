@@ -1,4 +1,4 @@
-"""One look for every figure. A figure is a single panel, small enough to stay legible on a phone."""
+"""One look for every figure: a single panel, small enough to stay legible on a phone."""
 
 import io
 import re
@@ -55,7 +55,7 @@ def short(label: object, width: int = 22, lines: int = 2) -> str:
 def panel(title: str, xlabel: str, ylabel: str = "", bars: int = 0) -> Axes:
     """Axes for one figure. With `bars`, its height suits that many horizontal bars."""
     figure = Figure((4.1, max(1.15 + 0.3 * bars, 2) if bars else 2.9), layout="constrained")
-    figure.suptitle(short(title, 48, 3), x=0.01, ha="left", size=9.5, weight="bold")
+    figure.suptitle(short(title, 54, 3), x=0.01, ha="left", size=9.5, weight="bold")
     figure.set_label(title)
     return figure.add_subplot(xlabel=short(xlabel, 44, 1), ylabel=ylabel)
 
@@ -74,7 +74,7 @@ def picture(draw: Callable[P, tuple[Axes, str]]) -> Callable[P, Picture]:
                 format="svg",
                 metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]),
             )
-        svg = out.getvalue().replace("'DejaVu Sans'", "sans-serif")
+        svg = out.getvalue().replace("'DejaVu Sans'", "Arial, Helvetica, sans-serif")
         svg = re.sub(r"<[^>]+>", _compact, svg[svg.index("<svg") :])
         return Picture(re.sub(r">\s+<", "><", svg).encode(), f"{figure.get_label()}. {description}")
 

@@ -44,7 +44,7 @@ def headline(v: Verdict) -> str:
         np.searchsorted([0.65, 0.75, 0.85], auc)
     ]
     doubt = ", but it may rest on columns recorded after the outcome" * bool(v.data.leaks)
-    return f"The model tells good applicants from bad ones {grade}{doubt}."
+    return f"The model separates good and bad applicants {grade}{doubt}."
 
 
 def figures(v: Verdict) -> list[tuple[str, str, str]]:
@@ -89,8 +89,8 @@ def rule(v: Verdict) -> str:
     p = float(v.card.probability(np.array(v.card.cutoff)))
     return (
         f"Add up the points of {NAMES[v.recommended]} and approve at {v.card.cutoff} or more, "
-        "which stands for a "
-        f"{p:.0%} chance of good. This cut-off {policy(v.study)}."
+        "where the chance of "
+        f"good is {p:.0%}. This cut-off {policy(v.study)}."
     )
 
 
@@ -153,15 +153,13 @@ def worries(v: Verdict) -> list[str]:
             f"The study puts protected columns back among the predictors: {listed(back)}. The "
             f"table of points uses {listed(used) or 'none of them'}."
         )
-    if uneven := [
-        name
-        for name, audit in v.audits.items()
-        if any(r.value < 0.8 and r.high < 1 for r in audit["approval ratio"])
-    ]:
-        found.append(
-            f"Approval is uneven by {listed(uneven)}: a group is approved less than four fifths "
-            "as often as another. See the audit."
-        )
+    for name, audit in v.audits.items():
+        group, ratio = min(audit[["group", "approval ratio"]].to_numpy(), key=lambda r: r[1].value)
+        if ratio.value < 0.8 and ratio.high < 1:
+            found.append(
+                f"Approval is uneven by “{name}”: the group “{group}” is approved "
+                f"{ratio.value:.2f} times as often as the most approved one."
+            )
     ours, *trivial = v.rules()["cost"]
     if ours >= min(trivial):
         found.append(

@@ -30,7 +30,7 @@ def declared(notebook: Path) -> list[str]:
 
 
 def parameters(study: Study) -> dict[str, dict[str, Any]]:
-    """What to inject into each notebook. A parameter named like a setting gets the study's value."""
+    """What to inject into each notebook. A parameter named like a setting gets its value."""
     chapters, settings = paths.chapters(), study.settings()
     for name in study.notebooks.keys() - chapters.keys():
         raise StudyError(f"There is no notebook “{name}”. {suggestion(name, chapters)}")

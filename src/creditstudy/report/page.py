@@ -48,7 +48,8 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _math(latex: str, options: dict[str, Any]) -> str:
-    return convert(latex, display="block" if options["display_mode"] else "inline")
+    mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+    return mathml.replace("<mi>ln</mi>", '<mo lspace="0.15em" rspace="0.15em">ln</mo>')
 
 
 MARKDOWN = (

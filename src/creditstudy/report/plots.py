@@ -23,7 +23,7 @@ PLAIN = FuncFormatter(lambda x, _: f"{x:,.10g}".replace("-", "−"))
 
 
 def _label_bars(axes: Axes, labels: Sequence[object]) -> None:
-    axes.set_yticks(range(len(labels)), [short(label) for label in labels])
+    axes.set_yticks(range(len(labels)), [short(label, 24) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
@@ -40,7 +40,13 @@ def _counts(title: str, labels: Sequence[str], good: Array, bad: Array, rows: Ro
     rates = [f"{b / (g + b):.0%} bad" if g + b else "" for g, b in zip(good, bad, strict=True)]
     for k, rate in enumerate(rates):
         axes.text(1.02, k, rate, transform=axes.get_yaxis_transform(), va="center", color=BAD)
-    axes.figure.legend(axes.containers, OUTCOMES, loc="outside lower right", ncols=2, borderpad=0)
+    axes.figure.legend(
+        [c[0] for c in axes.containers],
+        list(OUTCOMES),
+        loc="outside lower right",
+        ncols=2,
+        borderpad=0,
+    )
     axes.xaxis.set_major_formatter(PLAIN)
     return axes, "; ".join(f"{label}: {rate}" for label, rate in zip(labels, rates, strict=True))
 
@@ -109,14 +115,16 @@ def distribution(rows: Rows, column: str) -> Drawn:
 
 @picture
 def correlations(matrix: pd.DataFrame, rows: Rows) -> Drawn:
-    axes = panel(f"Rank correlations, {rows}", "column number", bars=len(matrix) + 1)
-    lower = matrix.iloc[1:, :-1].to_numpy()
+    axes, n = (
+        panel(f"Rank correlations, {rows}", "column number", bars=len(matrix) + 1),
+        len(matrix),
+    )
     sns.heatmap(
-        lower, mask=~np.tri(len(lower), dtype=bool), vmin=-1, vmax=1, cmap="PRGn", cbar=False, ax=axes,
-        annot=True, fmt="z.1f", linewidths=1, xticklabels=[str(j) for j in range(1, len(matrix))],
-        yticklabels=[short(f"{j}. {name}") for j, name in enumerate(matrix.index[1:], 2)],
+        matrix.to_numpy(), mask=~np.tri(n, dtype=bool), vmin=-1, vmax=1, cmap="PRGn", cbar=False,
+        annot=True, fmt="z.1f", linewidths=1, xticklabels=[str(j + 1) for j in range(n)],
+        yticklabels=[short(f"{j}. {name}") for j, name in enumerate(matrix.index, 1)], ax=axes,
     )  # fmt: skip
-    axes.set_xlabel(short(f"column number (1. {matrix.index[0]})", 34, 1))
+    axes.set_xlabel("column number")
     axes.tick_params(length=0, labelrotation=0)
     return axes, f"A grid of the correlations among {len(matrix)} numeric columns."
 
@@ -171,7 +179,7 @@ def curves(
     at: Mapping[str, float] | None = None,
     levels: Mapping[str, float] | None = None,
 ) -> Drawn:
-    """Named lines. `log` and `percent` name axes ("x", "y"); `at` and `levels` mark x and y values."""
+    """Named lines. `log` and `percent` name axes; `at` and `levels` mark x and y values."""
     axes = panel(title, xlabel, ylabel)
     drawn = [axes.plot(*_thinned(x, y))[0] for x, y in lines.values()]
     styles = cycle(["--", ":", "-."])
@@ -192,10 +200,10 @@ def curves(
             )
     names = [*lines, *(at or {}), *(levels or {})]
     if len(names) > 1:
-        axes.figure.set_figheight(2.8 + 0.1 * len(names))  # type: ignore[union-attr]
-        axes.figure.legend(
-            drawn, [short(name, 26, 1) for name in names], loc="outside lower center", ncols=2
-        )
+        columns = 2 if max(map(len, names)) <= 26 else 1
+        axes.figure.set_figheight(2.8 + 0.2 * len(names) / columns)  # type: ignore[union-attr]
+        labels = [short(name, 52, 1) for name in names]
+        axes.figure.legend(drawn, labels, loc="outside lower center", ncols=columns)
     return axes, f"Lines of {ylabel} against {xlabel}: {', '.join(names)}."
 
 

@@ -10,8 +10,10 @@ from creditstudy.arrays import Array
 from creditstudy.features.bins import Tally
 from creditstudy.models.additive import Additive
 from creditstudy.models.stepwise import Stepwise, learns_from
+from creditstudy.study import Costs
 from creditstudy.table.dataset import Data
 from creditstudy.table.rows import Rows
+from creditstudy.validation.business import effect
 from creditstudy.validation.metrics import accuracy
 
 TRIAL_DIGITS = {"training": ".1%", "left out": ".1%", "test": ".1%", "gap": "+.1%"}
@@ -90,7 +92,7 @@ def woe(binned: dict[str, Tally]) -> pd.DataFrame:
 
 @dataclass
 class Trial:
-    """A cut-off, and a model's probabilities for its training rows, those left out, and test rows."""
+    """A cut-off, and a model's probabilities for training rows, those left out, and test rows."""
 
     cutoff: float
     y: Array
@@ -114,12 +116,14 @@ def additive_trial(model: Additive, learn: Rows, test: Rows) -> Trial:
     )
 
 
-def trials(rules: dict[str, Trial]) -> pd.DataFrame:
+def trials(rules: dict[str, Trial], costs: Costs | None) -> pd.DataFrame:
     rows = []
     for name, t in rules.items():
         trained, left_out = (accuracy(t.y, p >= t.cutoff).value for p in (t.fitted, t.left_out))
         tested = accuracy(t.test_y, t.test >= t.cutoff)
-        rows.append((name, t.cutoff, len(t.y), trained, left_out, tested, trained - tested.value))
-    return pd.DataFrame(
-        rows, columns=["rule", "cut-off", "rows", "training", "left out", "test", "gap"]
-    )
+        row = {"rule": name, "cut-off": t.cutoff, "rows": len(t.y), "training": trained}
+        row |= {"left out": left_out, "test": tested, "gap": trained - tested.value}
+        if costs:
+            row["test cost"] = effect(t.test_y, t.test >= t.cutoff, costs)["cost"]
+        rows.append(row)
+    return pd.DataFrame(rows)

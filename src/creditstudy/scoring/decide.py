@@ -84,7 +84,7 @@ def _texts(texts: Any, which: Array) -> Any:
 
 
 def _reasons(card: Card, codes: list[Array], decline: Array) -> dict[str, Any]:
-    """Rank every line of the table by its shortfall once; a row's reasons are its four top ranks."""
+    """Rank the table's lines by shortfall, once; a row's reasons are its four top ranks."""
     shortfalls = sorted(
         (int(points), j, k)
         for j, each in enumerate(card.characteristics)

@@ -93,16 +93,14 @@ def _digits(c: Characteristic, j: int) -> str:
     marks = f"{c.unit}{'s' * c.unit.isalpha()} " if c.unit else CURRENCIES + " "
     text = f"RTRIM(TRIM(text{j}, {_text(marks)}), '+')"
     thousands = "," if c.decimal == "." else "."
-    grouped = (
-        f"{text} || '{c.decimal}' LIKE '%_{thousands}___{c.decimal}%' AND {text} NOT LIKE "
-        f"'%{c.decimal}%{thousands}%'"
-    )
+    grouped = f"{text} || '{c.decimal}' LIKE '%_{thousands}___{c.decimal}%'"
+    grouped += f" AND {text} NOT LIKE '%{c.decimal}%{thousands}%'"
     text = f"REPLACE({text}, '{thousands}', CASE WHEN {grouped} THEN '' ELSE '?' END)"
     return text if c.decimal == "." else f"REPLACE({text}, ',', '.')"
 
 
 def _number(c: Characteristic, j: int) -> str:
-    """The number, or NULL. Text is cast only if it is a sign, digits, a fraction and an exponent."""
+    """The number, or NULL. Text is cast only if it is a well-formed decimal number."""
     digits = f"digits{j}"
     rest = f"LTRIM(LTRIM({digits}, '+-'), '0123456789.')"
     valid = (
@@ -132,7 +130,7 @@ def _points(c: Characteristic, j: int) -> str:
         otherwise = c.lines[bins.ordinary - 1]
     else:
         cases += [
-            (f"text{j} IN {_list(_spellings(c, line.levels))}", line)
+            (f"RTRIM(text{j}, '.') IN {_list(_spellings(c, line.levels))}", line)
             for line in c.lines
             if line.levels
         ]
@@ -150,7 +148,7 @@ def _spellings(c: Characteristic, levels: list[str]) -> Iterable[str]:
     """What LOWER makes of a level in each letter case. SQLite's lowers ASCII only."""
     for level in [*levels, *(code for code, level in c.codes.items() if level in levels)]:
         for text in (level, level.lower(), level.upper(), level.title(), level.capitalize()):
-            yield text.translate(ASCII_LOWER)
+            yield text.translate(ASCII_LOWER).rstrip(".")
         yield from (key(level), unicodedata.normalize("NFD", level.lower()))
         if level.lstrip("-").isdigit():
             yield level + ".0"

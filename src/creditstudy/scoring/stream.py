@@ -1,4 +1,4 @@
-"""Score a file of any length, a batch at a time, into a CSV that is safe to open in a spreadsheet."""
+"""Score a file of any length, a batch at a time, into a CSV that is safe in a spreadsheet."""
 
 import tempfile
 from collections import Counter

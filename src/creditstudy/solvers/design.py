@@ -47,10 +47,6 @@ class Dense:
         """The design X @ right."""
         return Dense(self.dot(right))
 
-    def single(self) -> "Dense":
-        """The same design in single precision."""
-        return Dense(self.matrix.astype(np.float32))
-
 
 class Binned:
     """X = (one indicator per bin) @ basis, kept as each row's bin numbers.
@@ -115,9 +111,6 @@ class Binned:
         other = copy(self)
         other.basis = self.basis @ right
         return other
-
-    def single(self) -> Self:
-        return self  # Sparse products gain little from it.
 
 
 Design = Dense | Binned

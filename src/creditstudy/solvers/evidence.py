@@ -6,7 +6,7 @@ from creditstudy.arrays import Array
 from creditstudy.solvers.design import Design
 from creditstudy.solvers.newton import newton
 
-ROUNDS = 10
+ROUNDS, BORROWED = 10, 3
 
 
 def learn_penalties(X: Design, y: Array, group: Array) -> tuple[Array, Array]:
@@ -14,7 +14,7 @@ def learn_penalties(X: Design, y: Array, group: Array) -> tuple[Array, Array]:
 
     A penalty is one over the variance of a group's true weights. MacKay's estimate of that
     variance is the sum of the squared fitted weights over the degrees of freedom they use.
-    Each group borrows one degree of freedom from the common variance, so weak groups shrink
+    Each group borrows a few degrees of freedom from the common variance, so weak groups shrink
     hard but none is switched off by chance.
     """
     spread = np.full(group.max(initial=-1) + 1, 0.05)
@@ -25,5 +25,5 @@ def learn_penalties(X: Design, y: Array, group: Array) -> tuple[Array, Array]:
         weights = fit.weights
         freedom = np.bincount(group, (1 - l2 * np.linalg.inv(fit.hessian).diagonal())[1:]) + 1e-9
         common = freedom.sum() / (freedom / spread).sum()
-        spread = (np.bincount(group, weights[1:] ** 2) + common) / (freedom + 1)
+        spread = (np.bincount(group, weights[1:] ** 2) + BORROWED * common) / (freedom + BORROWED)
     return np.r_[0, 1 / spread[group]], weights

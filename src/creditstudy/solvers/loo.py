@@ -21,7 +21,7 @@ from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import Dense, Design, standardize
 from creditstudy.solvers.newton import Fit, hessian, identified, newton, regress, variance
 
-BLOCK_CELLS = 130_000  # Folds are iterated in blocks that fit the processor's cache.
+TILE_FOLDS, TILE_ROWS = 192, 512  # A tile of this size stays in the processor's cache.
 
 
 class SeparationWarning(UserWarning):
@@ -71,7 +71,7 @@ def unchecked_leave_one_out(X: Array, y: Array, l2: float, tolerance: float) -> 
 
 
 def tolerance_at(rows: int) -> float:
-    """The tolerance of a report's leave-one-out. On large data a looser one keeps the cost linear."""
+    """A report's leave-one-out tolerance. On large data a looser one keeps the cost linear."""
     return 1e-6 if rows <= 5000 else 1e-3
 
 
@@ -86,25 +86,29 @@ def held_out(
     whiten = np.linalg.inv(np.linalg.cholesky(hessian(X, fit.log_odds, l2))).T
     Z = X.times(whiten)
     chunks = (Z.rows(slice(i, i + 8192)) for i in range(0, len(y), 8192))
-    reach = np.concatenate([np.einsum("ij,ij->i", chunk, chunk) for chunk in chunks])
+    reach = np.concatenate([_dots(chunk, chunk) for chunk in chunks])
     leverage = np.minimum(variance(fit.log_odds) * reach, 1 - 1e-9)
-    move = (sigmoid(fit.log_odds) - y) * reach / (1 - leverage)
+    pull = (sigmoid(fit.log_odds) - y) / (1 - leverage)
+    move = pull * reach
     log_odds = fit.log_odds + move
     if tolerance == np.inf:
         return sigmoid(log_odds), 0
 
-    # 2. Iterate the folds whose second-order error may exceed the tolerance.
+    # 2. Iterate the folds whose second-order error may exceed the tolerance. That error grows
+    # with the furthest that any row's log-odds swing: the left-out row's, or an outlier's.
+    outliers = Z.rows(np.argsort(leverage * np.sqrt(reach))[-16:])
+    swing = np.abs(pull) * np.maximum(reach, np.abs(Z.dot(outliers.T)).max(axis=1))
     hard = leverage > 0.5
     if fit.separated:  # A perfectly classified row may be so only because it was in the fit.
         hard |= (leverage > 0.02) & (np.abs(fit.log_odds) > 12)
-    doubtful = np.flatnonzero(~hard & (_slope(log_odds, move) * move**2 > tolerance))
+    doubtful = np.flatnonzero(~hard & (_slope(log_odds, move) * np.abs(move) * swing > tolerance))
     if len(doubtful):
         curvature = np.eye(X.width) - (whiten.T * l2) @ whiten  # Z' W Z
-        log_odds[doubtful] = _iterate(Z, y, fit.log_odds, curvature, doubtful, tolerance)
+        log_odds[doubtful] = _iterate(Z, y, fit.log_odds, curvature, doubtful, swing, tolerance)
 
     # 3. Refit the few that are left.
     p, separated = sigmoid(log_odds), np.full(len(y), fit.separated)
-    for row in np.flatnonzero(hard | np.isnan(p)):
+    for row in np.flatnonzero(hard | np.isnan(p)).tolist():
         warm = not fit.separated and leverage[row] < 0.999
         p[row], separated[row] = _refit(X, y, l2, row, fit.weights if warm else None)
     return p, int(separated.sum())
@@ -116,57 +120,73 @@ def _slope(log_odds: Array, within: Array) -> Array:
 
 
 def _iterate(
-    Z: Design, y: Array, log_odds: Array, curvature: Array, folds: Array, tolerance: float
+    Z: Design,
+    y: Array,
+    log_odds: Array,
+    curvature: Array,
+    folds: Array,
+    swing: Array,
+    tolerance: float,
 ) -> Array:
     """Held-out log-odds of the given folds; NaN for any that does not settle."""
     p, w = sigmoid(log_odds), variance(log_odds)
-    single, z = Z.single(), Z.rows(folds)
-    reach = np.einsum("ij,ij->i", z, z)
-    gain = w[folds] / (1 - w[folds] * reach)
-    pull = z * (p - y)[folds, None]
-    shift = pull * (1 + gain * reach)[:, None]
-    size = np.linalg.norm(shift, axis=1)
+    z, error = Z.rows(folds), (p - y)[folds]
+    gain = w[folds] / (1 - w[folds] * _dots(z, z))
+    first = shift = z * (error * gain / w[folds])[:, None]  # The one-step estimates.
+    size = np.sqrt(_dots(shift, shift))
     result, todo = np.full(len(folds), np.nan), np.arange(len(folds))
-    for _ in range(40):
-        own = np.einsum("ij,ij->i", z, shift)
-        bend = _bend(single, p, w, shift, folds[todo]) - shift @ curvature
-        force = pull - bend - z * (w[folds[todo]] * own)[:, None]
-        new = force + z * (gain * np.einsum("ij,ij->i", z, force))[:, None]
-        step = np.linalg.norm(new - shift, axis=1)
-        estimate = log_odds[folds[todo]] + np.einsum("ij,ij->i", z, new)
-        # Steps shrink geometrically, so the last two tell how much is still to come.
-        ratio = step / size
-        left = np.sqrt(reach) * step * np.minimum(4 * ratio, 10)
-        done = (_slope(estimate, left) * left < tolerance / 2) & (ratio < 0.9)
+    while len(todo):
+        rows = folds[todo]
+        tangent = shift @ curvature - z * (w[rows] * _dots(z, shift))[:, None]
+        curve = _bend(Z, log_odds, shift, rows) - tangent
+        new = first - curve - z * (gain * _dots(z, curve))[:, None]
+        step = new - shift
+        length = np.sqrt(_dots(step, step))
+        # The curve is nearly quadratic, so the next round's effect on this row can be foreseen.
+        # What that leaves out is smaller again, by the ratio of the steps and by the swing.
+        estimate = log_odds[rows] + _dots(z, new) - 2 * _dots(curve, step) / error
+        ratio = length / size
+        left = 2 * np.sqrt(_dots(curve, curve)) * length / np.abs(error)
+        left *= np.minimum(8 * ratio + 2 * swing[rows], 5)
+        done = (_slope(estimate, left) * left < tolerance) & (ratio < 0.6)
         result[todo[done]] = estimate[done]
-        go = ~done & (ratio < 0.9)
-        if not go.any():
-            break
-        todo, z, pull, gain, reach = todo[go], z[go], pull[go], gain[go], reach[go]
-        shift, size = new[go], step[go]
+        go = ~done & (ratio < 0.6)  # A slower fold is cheaper to refit.
+        todo, z, first, gain, error = todo[go], z[go], first[go], gain[go], error[go]
+        shift, size = new[go], length[go]
     return result
 
 
-def _bend(Z: Design, p: Array, w: Array, shifts: Array, folds: Array) -> Array:
+def _dots(a: Array, b: Array) -> Array:
+    return np.einsum("ij,ij->i", a, b)
+
+
+def _bend(Z: Design, log_odds: Array, shifts: Array, folds: Array) -> Array:
     """For each fold, the sum over the other rows of z_j * (change in p_j under its shift).
 
-    The change is w / (p + 1 / (exp(d) - 1)) when the log-odds move by d. It is small, and
-    is computed without subtracting probabilities, so single precision is enough.
+    When the log-odds move by d, p changes by q * (exp(d) - 1) / (exp(d) + q / p), with
+    q = 1 - p. No probabilities are subtracted in that, so single precision is enough.
     """
-    p, w = p.astype(np.float32)[:, None], w.astype(np.float32)[:, None]
-    result, block = np.empty_like(shifts), max(BLOCK_CELLS // len(p), 16)
-    with np.errstate(all="ignore"):  # Infinities here give the right limits.
-        for i in range(0, len(folds), block):
-            part = slice(i, i + block)
-            d = Z.dot(shifts[part].T.astype(np.float32))
-            np.exp(d, out=d)
+    against = np.exp(-np.clip(log_odds, -60, 60))  # q / p
+    shifts, result = shifts.astype(np.float32), np.zeros_like(shifts)
+    longest = np.sqrt(_dots(shifts, shifts).max())
+    space = np.empty((2, TILE_FOLDS * TILE_ROWS), np.float32)
+    for j in range(0, len(log_odds), TILE_ROWS):
+        z, odds = Z.rows(slice(j, j + TILE_ROWS)), against[j : j + TILE_ROWS]
+        may_overflow = longest * np.sqrt(_dots(z, z).max()) > 80
+        weighted = (z * (odds / (1 + odds))[:, None]).astype(np.float32)
+        z, odds = z.T.astype(np.float32), odds.astype(np.float32)
+        for i in range(0, len(folds), TILE_FOLDS):
+            own = folds[i : i + TILE_FOLDS] - j
+            d, below = space[:, : len(own) * len(odds)].reshape(2, len(own), -1)
+            np.matmul(shifts[i : i + TILE_FOLDS], z, out=d)
+            np.exp(np.minimum(d, 80) if may_overflow else d, out=d)
+            np.add(d, odds, out=below)
             d -= 1
-            np.divide(1, d, out=d)
-            d += p
-            np.divide(w, d, out=d)
-            d[folds[part], np.arange(d.shape[1])] = 0
-            result[part] = Z.tdot(d).T
-    return np.nan_to_num(result, nan=1e9, posinf=1e9, neginf=-1e9)
+            d /= below
+            here = np.flatnonzero((own >= 0) & (own < len(odds)))
+            d[here, own[here]] = 0
+            result[i : i + TILE_FOLDS] += d @ weighted
+    return result
 
 
 def _refit(X: Design, y: Array, l2: Array, row: int, start: Array | None) -> tuple[float, bool]:

@@ -37,33 +37,46 @@ def hessian(X: Design, log_odds: Array, l2: Array | float) -> Array:
 
 
 def newton(
-    X: Design, y: Array, l2: Array | float = 0.0, start: Array | None = None, max_steps: int = 200
+    X: Design,
+    y: Array,
+    l2: Array | float = 0.0,
+    start: Array | None = None,
+    max_steps: int = 200,
+    goal: float = np.inf,
 ) -> Fit:
-    """Fit until a further step promises to lower the deviance by less than 1e-7."""
+    """Fit until a further step promises to lower the deviance by less than 1e-7.
+
+    A search can give a `goal`: the fit is abandoned once that deviance is out of reach.
+    """
 
     def evaluate(w: Array) -> tuple[Array, float, float]:
         z = X.dot(w)
         deviance = 2 * float(cross_entropy(z, y).sum())
-        return z, deviance, deviance + (l2 * w) @ w
+        return z, deviance, deviance + float((l2 * w) @ w)
 
     weights = np.zeros(X.width) if start is None else start
     log_odds, deviance, objective = evaluate(weights)
-    for _ in range(max_steps):
+    for count in range(max_steps):
         # 1. The step to the bottom of the local quadratic, and the fall it promises.
         gradient = X.tdot(y - sigmoid(log_odds)) - l2 * weights
         curvature = hessian(X, log_odds, l2)
         step = np.linalg.solve(curvature, gradient)
         promised = gradient @ step
         # 2. Halve the step until it does not go uphill.
-        before, ceiling = log_odds, objective * (1 + 1e-12)
+        before, previous = log_odds, objective
         for _ in range(60):
             log_odds, deviance, objective = evaluate(weights + step)
-            if objective <= ceiling:
+            if objective <= previous * (1 + 1e-12):
                 break
             step = step / 2
         weights = weights + step
-        if promised < 1e-7:
+        if promised < 1e-7 or (count and objective - 3 * promised > goal):
             break
+        # 3. Falling by more than was promised is the sign of a long flat tail: stride down it.
+        if previous - objective > 1.2 * promised:
+            further = evaluate(weights + 3 * step)
+            if further[2] < objective:
+                weights, (log_odds, deviance, objective) = weights + 3 * step, further
     # At a finite optimum the last step is tiny. Under separation it is still about 1.
     separated = bool(np.abs(log_odds - before).max() > 0.3)
     return Fit(weights, log_odds, deviance, step, curvature, separated)

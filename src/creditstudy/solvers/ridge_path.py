@@ -30,7 +30,7 @@ class RidgePath:
 
 
 def glmnet_lambdas(X: Array, y: Array, count: int = 100) -> Array:
-    """glmnet's grid for ridge: down from 1,000 times the lambda at which the lasso picks nothing."""
+    """glmnet's grid: down from 1,000 times the lambda at which the lasso picks nothing."""
     top = max(np.abs(standardize(X)[0].tdot(y - y.mean())).max() / len(y), 1e-6) / 0.001
     return np.geomspace(top, top * (1e-4 if len(y) >= X.shape[1] else 1e-2), count)
 

@@ -69,7 +69,8 @@ def _forward(
             wider = _widen(basis, columns(blocks, term))
             df = wider.shape[1] - basis.shape[1]
             if df:
-                trial = newton(Dense(wider), y, start=np.r_[fit.weights, np.zeros(df)])
+                goal = fit.deviance - 2 * df - best if screen else np.inf
+                trial = newton(Dense(wider), y, start=np.append(fit.weights, [0] * df), goal=goal)
                 gain = fit.deviance - trial.deviance - 2 * df
                 tried.append((gain, term, wider, trial))
                 best = max(best, gain)
@@ -90,11 +91,10 @@ def _forward(
 def _widen(basis: Array, new: Array) -> Array:
     """Add to an orthogonal basis whatever part of the new columns it does not span."""
     n = len(basis)
-    for _ in range(2):  # The second round removes the rounding of the first.
-        new = new - basis @ (basis.T @ new / n)
+    new = new - basis @ (basis.T @ new / n)
     gram = new.T @ new / n
     keep = independent(gram, ALIASED)
-    unit = np.linalg.solve(np.linalg.cholesky(gram[keep][:, keep]), new[:, keep].T)
+    unit = np.linalg.inv(np.linalg.cholesky(gram[keep][:, keep])) @ new.T[keep]
     return np.vstack([basis.T, unit]).T
 
 
@@ -146,7 +146,7 @@ class _Pool:
             for length in (1, 2.5)
         ]
         fall = np.max([move @ residual, *falls], axis=0)
-        hopes = 1.25 * fall + 1 - 2 * np.concatenate(dfs)
+        hopes = 1.2 * fall + 0.3 - 2 * np.concatenate(dfs)
         terms = [term for width in self.stacks for term in self.terms[width]]
         return sorted(zip(hopes.tolist(), terms, strict=True), reverse=True)
 

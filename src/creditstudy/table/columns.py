@@ -38,7 +38,7 @@ class Column(Struct, kw_only=True, omit_defaults=True):
 def read_levels(
     cells: Any, known: dict[str, str], missing: frozenset[str] = MISSING
 ) -> "pd.Categorical[str]":
-    """Categories in alphabetical order. All spellings of a level go by the commonest one."""
+    """Categories: the known ones in order, then the rest by alphabet, each as usually spelled."""
     where, distinct = encode(cells)
     written = [str(cell) for cell in distinct.to_pylist()]
     keys = [key(cell) for cell in written]
@@ -48,7 +48,9 @@ def read_levels(
         for i in np.argsort(-counts, kind="stable"):
             if keys[i] not in missing:
                 names.setdefault(keys[i], tidy(written[i]))
-    levels = pd.Index(sorted({names[k] for k in keys if k in names}, key=key), dtype="str")
+    present = {names[k] for k in keys if k in names}
+    first = [level for level in dict.fromkeys(known.values()) if level in present]
+    levels = pd.Index(first + sorted(present - set(first), key=key), dtype="str")
     codes = np.append(levels.get_indexer(pd.Index([names.get(k) for k in keys], dtype="str")), -1)
     small = codes.astype(np.int8 if len(levels) < 127 else np.int32)
     return pd.Categorical.from_codes(small[where], levels, validate=False)

@@ -196,7 +196,9 @@ def _prepare(table: pa.Table, first_file: int, study: Study, digest: str) -> Dat
 
     # 3. Columns that the training rows rule out.
     reasons, strength = screen.screen(train)
-    excluded = {name: why for name in columns if (why := excluded.get(name) or reasons.get(name))}
+    excluded = {
+        name: why for name in columns if (why := excluded.get(name) or reasons.get(name, ""))
+    }
     train.X, test.X = (part.X.drop(columns=list(reasons)) for part in (train, test))
     if train.X.columns.empty:
         why = "; ".join(f"“{name}” is {reason}" for name, reason in list(excluded.items())[:5])

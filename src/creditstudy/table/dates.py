@@ -1,4 +1,4 @@
-"""Dates: recognised so that they are never used as categories, and read for an out-of-time split."""
+"""Dates: recognised so that they never become categories, and read for an out-of-time split."""
 
 from datetime import date
 from typing import Any

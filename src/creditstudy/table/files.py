@@ -1,4 +1,4 @@
-"""Read CSV, workbook and Parquet files, and DataFrames, into Arrow tables of uninterpreted cells."""
+"""Read CSV, workbook and Parquet files, and DataFrames, into Arrow tables of raw cells."""
 
 import csv
 import re
@@ -50,7 +50,7 @@ class Source:
                 self._batches = self._open_text(expected)
 
     def batches(self) -> Iterator[pa.Table]:
-        """The rows, without empty ones, repeated headers and totals. There is at least one batch."""
+        """The rows, without empty ones, repeated headers and totals, in one batch or more."""
         held = None
         with self._explained():
             for batch in map(self._without_fillers, self._batches):

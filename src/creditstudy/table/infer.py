@@ -81,7 +81,7 @@ def _without_missing(cells: Any) -> Any:
 
 
 def _mostly_numbers(spelled: Spellings, cells: Any) -> bool:
-    """Stray words do not make a column categorical: a few of them, or a few kinds among many numbers."""
+    """A few stray words, or a few kinds among many numbers, do not make a column categorical."""
     unit = spelled.usual_unit()
     number = np.isfinite(spelled.values(".", unit)) | np.isfinite(spelled.values(",", unit))
     stray = ~number & ~spelled.blank

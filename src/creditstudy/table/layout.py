@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from statistics import median
@@ -83,16 +83,19 @@ class _Body:
 
     def is_second_header(self, row: list[str]) -> bool:
         """Strict, since an application taken for a header would be lost."""
-        cells = [j for j, cell in enumerate(row) if cell in self.counts[j]]
+        cells = [j for j, cell in enumerate(row) if cell not in MISSING_NUMBER]
         return sum(self.numeric[j] for j in cells) > 1 and not any(
-            re.search(r"\d", row[j]) or self.counts[j][row[j]] > 1 for j in cells
+            NUMBER.fullmatch(row[j])
+            if self.numeric[j]
+            else re.search(r"\d", row[j]) or self.counts[j][row[j]] > 1
+            for j in cells
         )
 
 
 def _names(header: Row, groups: Row, width: int) -> list[str]:
     """Fill blank names and tell repeated ones apart, from the other header row if there is one."""
     own, above = ([*map(tidy, row), *[""] * width][:width] for row in (header, groups))
-    spanning = accumulate(above, lambda left, cell: cell or left)
+    spanning: Iterable[str] = accumulate(above, lambda left, cell: cell or left)
     repeats = Counter(own)
     return distinct(
         [

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5; $40, (40), 24.49%, 36 months, 3+."""
+"""Numbers as people write them: 1,234.5 and 1.234,5; $40, (40), 40-, 24.49%, 36 months, 3+."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from creditstudy.table.spelling import MISSING_NUMBER
 CURRENCIES = "$€£¥₹"
 _PARTS = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>(?:r?\p{Sc}|usd|eur|gbp|chf|inr)?) ?(?P<minus>-?)"
-    r"(?P<digits>[\d.,' ]*\d\.?)(?P<power>(?:e[-+]?\d{1,3})?)\+? ?"
+    r"(?P<digits>[\d.,' ]*\d\.?)(?P<power>(?:e[-+]?\d{1,3})?)(?P<trail>[-+]?) ?"
     r"(?P<after>[%\p{Sc}\pL]*?)s?(?P<close>\)?)$"
 )
 _VALID = {
@@ -56,7 +56,8 @@ class Spellings:
         bracket, closed, minus = (
             _flags(pc.not_equal(part[k], "")) for k in ("open", "close", "minus")
         )
-        self.negative = bracket | minus | _flags(pc.equal(part["sign"], "-"))
+        before, after = (_flags(pc.equal(part[k], "-")) for k in ("sign", "trail"))
+        self.negative = bracket | minus | before | after
         self.valid = {
             mark: _flags(pc.match_substring_regex(self.digits, pattern)) & (bracket == closed)
             for mark, pattern in _VALID.items()
@@ -106,7 +107,7 @@ def read_numbers(cells: Any, decimal: str = ".", unit: str = "") -> tuple[Array,
     if is_typed(cells) or (decimal == "." and (plain := _plain(cells)) is not None):
         typed = cells if is_typed(cells) else plain
         values = np.asarray(typed.to_numpy(zero_copy_only=False), dtype=float)
-        unreadable, bare = np.isinf(values), np.True_
+        unreadable, bare = np.isinf(values), np.array(True)
     else:
         where, written = encode(cells.fill_null(""))
         spellings = Spellings(written)

@@ -13,7 +13,7 @@ from creditstudy.table.spelling import MISSING, key, unjoined
 
 
 def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]:
-    """y, and the good and the bad values as the file spells them. Which is good is never guessed."""
+    """y, and the good and bad values as the file spells them. Which is good is never guessed."""
     values = read_levels(cells, {}, frozenset([""]))
     counts = pd.Series(values).value_counts()
     found = {key(str(level)): str(level) for level in counts.index}

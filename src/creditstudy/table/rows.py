@@ -40,7 +40,7 @@ class Rows:
 
     @cached_property
     def _lots(self) -> tuple[Array, Array]:
-        """One record for each applicant, and each applicant's place in a shuffled queue by outcome."""
+        """One record per applicant, and each applicant's place in a shuffled queue by outcome."""
         shuffled = np.random.default_rng(self.study.seed).permutation(len(self))
         record = np.full(self.applicant.max(initial=0) + 1, -1)
         record[self.applicant[shuffled]] = shuffled
@@ -67,7 +67,7 @@ class Rows:
         return self if chosen.all() else self.take(chosen, f"{self.role}, one per applicant")
 
     def sample(self, most: int) -> "Rows":
-        """One record per applicant, thinned evenly to about `most` rows, keeping 5 of each class."""
+        """One record per applicant, thinned evenly to about `most`, keeping 5 of each class."""
         rows = self.one_each()
         if len(rows) <= most:
             return rows

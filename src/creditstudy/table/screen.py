@@ -13,20 +13,8 @@ from creditstudy.table.spelling import name_key, words
 LEAK, STRONG = 0.95, 0.80
 PROTECTED = {"sex", "gender", "male", "female", "marital", "married", "marriage", "maritalstatus"}
 PROTECTED |= {"race", "ethnic", "ethnicity", "religion", "religious", "nationality", "citizenship"}
-AGE_WORDS = {
-    "age",
-    "applicant",
-    "borrower",
-    "client",
-    "customer",
-    "person",
-    "of",
-    "in",
-    "years",
-    "yrs",
-    "band",
-    "group",
-}
+AGE_WORDS = {"age", "applicant", "borrower", "client", "customer", "person", "of", "in", "years"}
+AGE_WORDS |= {"yrs", "band", "group"}
 NOT_PREDICTORS = {
     "identifier": "an identifier",
     "row number": "a row number",

@@ -7,10 +7,8 @@ from decimal import Decimal
 
 from creditstudy.errors import StudyError, suggestion
 
-MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "?", "-", "--", "—", "."]
-    + ["#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#null!", "#name?"]
-)
+MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "?", "-", "--"])
+MISSING |= {"n.a", "—", ".", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?"}
 MISSING_NUMBER = MISSING | {"none", "missing"}  # As categories, these two are real answers.
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30}(e[-+]?[0-9]{1,2})?|,00?)?")
 _INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])
@@ -26,7 +24,7 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> str:
     """What all spellings of one value share."""
-    return tidy(unicodedata.normalize("NFKC", text).casefold())
+    return tidy(unicodedata.normalize("NFKC", text).casefold()).rstrip(".")
 
 
 def name_key(name: str) -> str:

@@ -54,7 +54,7 @@ def auc_interval(y: Array, p: Array) -> Interval:
 
 
 def around_auc(value: float, margin: float, fewest: int) -> Interval:
-    """A perfect ranking has no variance, yet a few rows prove little: the exact bound covers that."""
+    """A perfect ranking has no variance, yet few rows prove little: hence the exact bound."""
     return Interval(
         value, max(min(value - margin, 0.025 ** (1 / fewest)), 0), min(value + margin, 1)
     )
@@ -113,7 +113,7 @@ def calibration(y: Array, p: Array) -> list[tuple[float, Interval]]:
 
 
 def psi(before: Array, after: Array) -> tuple[float, float]:
-    """The population stability index over tenths of `before`, and what sampling alone would give."""
+    """The population stability index over tenths of `before`, and its value by chance alone."""
     groups = [np.bincount(_groups(before, p, 10), minlength=10) for p in (before, after)]
     used = groups[0] + groups[1] > 0
     a, b = ((counts[used] + 0.5) / (counts[used] + 0.5).sum() for counts in groups)

@@ -23,7 +23,7 @@ from creditstudy.validation.nested import MODELS, Nested, recommend
 
 @dataclass
 class Aucs:
-    """How a model fitted to the training rows ranks them, ranks them left out, and ranks the hold-out."""
+    """How a model ranks its training rows, those rows left out, and the hold-out."""
 
     rows: str
     apparent: Interval
