@@ -8,7 +8,8 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ def warm_up() -> None:
         len(os.fsencode(tempfile.gettempdir())) > 60
     ):  # Sockets go there, and their paths must be short.
         tempfile.tempdir = "/tmp"
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # As in any kernel.
     forkserver.set_forkserver_preload(PRELOAD)
     forkserver.ensure_running()
 
@@ -62,21 +64,23 @@ def _begin(scratch: Path, job: Callable[..., None], args: tuple[Any, ...]) -> No
     job(*args)
 
 
-def _serve(connection: str, folder: Path, log: Path) -> None:
+def _serve(name: Path, folder: Path) -> None:
     from ipykernel.kernelapp import IPKernelApp
 
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to import, and no use here.
     os.chdir(folder)
-    os.environ["IPYTHONDIR"] = str(log.parent / "ipython")  # No start-up scripts, no history.
-    with log.open("w") as file:
+    os.environ["IPYTHONDIR"] = str(name.parent / "ipython")  # No start-up scripts, no history.
+    with name.with_suffix(".log").open("w") as file:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(file.fileno(), stream.fileno())
-    IPKernelApp.launch_instance(["-f", connection, "--HistoryManager.enabled=False"])
+    IPKernelApp.launch_instance(["-f", f"{name}.json", "--HistoryManager.enabled=False"])
 
 
-@contextmanager
-def kernel(scratch: Path, folder: Path) -> Iterator[Any]:
-    """A manager, for papermill, of a new kernel that works in `folder`."""
+def with_kernel(scratch: Path, folder: Path, job: Callable[[Any], Any]) -> Any:
+    """Call `job` with the manager of a new kernel that works in `folder`.
+
+    The job runs in a thread. In the main one, papermill would take over Ctrl-C.
+    """
     from jupyter_client.manager import AsyncKernelManager
 
     class Forked(AsyncKernelManager):
@@ -88,18 +92,16 @@ def kernel(scratch: Path, folder: Path) -> Iterator[Any]:
         _async_is_alive = is_alive
 
         def client(self, **options: Any) -> Any:
-            clients.append(super().client(**options))
-            return clients[-1]
+            client = super().client(**options)
+            clients.callback(client.stop_channels)
+            return client
 
-    clients: list[Any] = []
-    name = scratch / os.urandom(4).hex()
+    def attend() -> Any:
+        with clients:
+            return job(manager)
+
+    clients, name = ExitStack(), scratch / os.urandom(4).hex()
     manager = Forked(transport="ipc", ip=str(name), connection_file=f"{name}.json")
     manager.write_connection_file()
-    with child(
-        scratch, _serve, manager.connection_file, folder, name.with_suffix(".log")
-    ) as process:
-        try:
-            yield manager
-        finally:
-            for client in clients:
-                client.stop_channels()
+    with ThreadPoolExecutor(1) as thread, child(scratch, _serve, name, folder) as process:
+        return thread.submit(attend).result()

@@ -8,7 +8,7 @@ from typing import Any
 
 from creditstudy import paths
 from creditstudy.errors import StudyError, suggestion
-from creditstudy.report.kernels import kernel, scratch_folder, warm_up
+from creditstudy.report.kernels import scratch_folder, warm_up, with_kernel
 from creditstudy.study import Study
 
 STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
@@ -58,19 +58,14 @@ def execute(notebook: Path, injected: dict[str, Any], folder: Path, scratch: Pat
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    source = nbformat.read(notebook, 4)
+    def run(manager: Any) -> Any:
+        options = {"kernel_name": "python3", "language": "python", "progress_bar": False}
+        source = nbformat.read(notebook, 4)  # Not the path, in which papermill would fill braces.
+        return papermill.execute_notebook(source, None, injected, km=manager, **options)
+
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     try:
-        with kernel(scratch, folder) as manager:
-            done = papermill.execute_notebook(
-                source,
-                None,
-                injected,
-                kernel_name="python3",
-                language="python",
-                km=manager,
-                progress_bar=False,
-            )
+        done = with_kernel(scratch, folder, run)
     except papermill.PapermillExecutionError as error:
         cause = f"{error.ename}: {error.evalue}".removeprefix("StudyError: ").splitlines()[0]
         raise StudyError(

@@ -146,7 +146,7 @@ class _Pool:
             for length in (1, 2.5)
         ]
         fall = np.max([move @ residual, *falls], axis=0)
-        hopes = 1.2 * fall + 0.3 - 2 * np.concatenate(dfs)
+        hopes = 1.3 * fall + 1 - 2 * np.concatenate(dfs)
         terms = [term for width in self.stacks for term in self.terms[width]]
         return sorted(zip(hopes.tolist(), terms, strict=True), reverse=True)
 

@@ -99,7 +99,7 @@ class Source:
             raise StudyError(f"no sheet “{self.sheet}”. {suggestion(self.sheet, book.sheet_names)}")
         options = []
         for name in [self.sheet] if self.sheet else book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python()
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             if rows:
                 layout = find_layout([[*map(_text, row)] for row in rows[:HEAD]], expected)
                 options.append((layout, name, rows))

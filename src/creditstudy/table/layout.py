@@ -35,7 +35,7 @@ def find_layout(rows: Sequence[Row], expected: Sequence[str]) -> Layout:
     grid = [[*map(key, row), *[""] * (width - len(row))][:width] for row in rows]
     body = _Body([grid[i] for i in wide])
 
-    wanted = {name_key(name) for name in expected if not NUMBER.fullmatch(name)}
+    wanted = {name_key(name) for name in expected if not NUMBER.fullmatch(name)} - {""}
     found = {i: len(wanted.intersection(map(name_key, rows[i]))) for i in wide}
     main = max(found, key=lambda i: found[i])
     if not found[main]:

@@ -57,9 +57,10 @@ class Spellings:
             _flags(pc.not_equal(part[k], "")) for k in ("open", "close", "minus")
         )
         before, after = (_flags(pc.equal(part[k], "-")) for k in ("sign", "trail"))
-        self.negative = bracket | minus | before | after
+        signs = np.sum([bracket, minus, before, after], axis=0)
+        self.negative, sound = signs > 0, (signs <= 1) & (bracket == closed)
         self.valid = {
-            mark: _flags(pc.match_substring_regex(self.digits, pattern)) & (bracket == closed)
+            mark: _flags(pc.match_substring_regex(self.digits, pattern)) & sound
             for mark, pattern in _VALID.items()
         }
         # 1.234e0 has a decimal point whatever the column's mark is.

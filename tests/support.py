@@ -1,0 +1,103 @@
+"""Generated data, and ways to run the product as a user does."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import creditstudy
+
+ROOT = Path(__file__).parents[1]
+OPTIONS = ["--target", "status", "--good", "Y"]
+
+
+def applications(n=400, seed=0):
+    rng = np.random.default_rng(seed)
+    income = np.exp(rng.normal(10, 0.5, n)).round(2)
+    months = rng.choice([6, 12, 24, 36, 48, 60], n)
+    home = rng.choice(["own", "rent", "None"], n)
+    debt = np.where(rng.random(n) < 0.1, np.nan, rng.uniform(2, 60, n).round(1))
+    z = (
+        1
+        + 1.5 * (np.log(income) - 10)
+        - (months - 30) / 25
+        + (home == "own")
+        - np.nan_to_num(debt - 30) / 25
+    )
+    return pd.DataFrame(
+        {
+            "loan_id": [f"LN{7 * i + 50000}" for i in range(n)],
+            "income": income,
+            "months": months,
+            "home": home,
+            "debt": debt,
+            "age": rng.integers(19, 75, n),
+            "gender": rng.choice(["F", "M"], n),
+            "status": np.where(rng.random(n) < 1 / (1 + np.exp(-z)), "Y", "N"),
+        }
+    )
+
+
+def logistic(seed, n, p, shape=lambda X: X):
+    rng = np.random.default_rng(seed)
+    X = shape(rng.normal(size=(n, p)))
+    z = 0.5 + (X - X.mean(0)) / X.std(0) @ rng.normal(size=p) / p**0.5
+    return X, (rng.random(n) < 1 / (1 + np.exp(-z))).astype(int)
+
+
+def load(frame, folder, **settings):
+    frame.to_csv(folder / "apps.csv", index=False)
+    return creditstudy.load(folder / "apps.csv", **{"target": "status", "good": "Y"} | settings)
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "creditstudy", *map(str, arguments)]
+
+
+def run(*arguments, cwd=None, env=None):
+    return subprocess.run(
+        command(*arguments), cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True
+    )
+
+
+def report(frame, folder, *options):
+    frame.to_csv(folder / "apps.csv", index=False)
+    done = run("report", "apps.csv", *OPTIONS, *options, cwd=folder)
+    assert (done.returncode, done.stderr) == (0, "")
+    return folder / "reports/apps"
+
+
+def metrics(out):
+    return json.loads((out / "metrics.json").read_text())
+
+
+def text(out):
+    """What the page says, without its code."""
+    page = re.sub(
+        r'<style>.*?</style>|<details class="code">.*?</details>',
+        "",
+        (out / "index.html").read_text(),
+        flags=re.S,
+    )
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
+
+
+def checkout(folder):
+    """A copy of the project, and the environment that makes Python use it."""
+    for name in ("src", "notebooks", "data"):
+        shutil.copytree(
+            ROOT / name,
+            folder / name,
+            ignore=lambda at, names: [
+                n for n in names if at.endswith("raw") and n != "german.data"
+            ],
+        )
+    shutil.copy(ROOT / "Makefile", folder)
+    return {"PYTHONPATH": str(folder / "src"), "CREDITSTUDY_DATA": ""}

@@ -1,0 +1,97 @@
+"""The README's commands, nbval's strictness, and installation."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from support import ROOT, applications, checkout, metrics
+
+BIN = Path(sys.executable).parent
+
+
+def shell(line, cwd, env):
+    """Run a line of shell. `make` uses this environment instead of building another."""
+    make = f'make() {{ command make -s "BIN={BIN}" needs= "$@"; }}; '
+    env = os.environ | env | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-ec", make + line], cwd=cwd, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_readme_works(tmp_path):
+    env, readme = checkout(tmp_path), (ROOT / "README.md").read_text()
+    applications().to_csv(tmp_path / "apps.csv", index=False)
+    applications(50, seed=1).to_csv(tmp_path / "new.csv", index=False)
+    lines = "".join(re.findall(r"```sh\n(.*?)```", readme, re.S)).splitlines()
+    elsewhere = ("make test", "make lab", "pip install", "conda ")  # This test, a server, installs.
+    said = "".join(shell(line, tmp_path, env) for line in lines if not line.startswith(elsewhere))
+    assert "Skipped credit-approval" in said and "Analytics Vidhya" in said and "Scored 50" in said
+    assert 'href="german-credit/index.html"' in (tmp_path / "reports/index.html").read_text()
+    assert "make test" in (ROOT / ".ci/run").read_text()
+    (python,) = re.findall(r"```python\n(.*?)```", readme, re.S)
+    (tmp_path / "example.py").write_text(python)
+    assert "decision" in shell("python example.py", tmp_path, env)
+
+
+def test_make_passes_awkward_text_as_text(tmp_path):
+    env, name = checkout(tmp_path), "$(shell touch ran) `touch ran` it's"
+    applications().rename(columns={"status": name}).replace("Y", "-paid up").to_csv(
+        tmp_path / "my {apps}.csv"
+    )
+    env |= {"NAME": name, "OUT": "ignored"}
+    shell(
+        'make report "DATA=my {apps}.csv" "TARGET=$NAME" "GOOD=-paid up" DROP=age,debt',
+        tmp_path,
+        env,
+    )
+    assert {"age", "debt"} < set(metrics(tmp_path / "reports/my {apps}")["excluded"])
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("old", "new", "code"), [("", "", 0), ("30.0%", "30.1%", 1)])
+def test_nbval_fails_on_a_changed_number(old, new, code, tmp_path):
+    (tmp_path / "n.ipynb").write_text(
+        (ROOT / "notebooks/01_data.ipynb").read_text().replace(old, new)
+    )
+    options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", ROOT / "tests/nbval.cfg"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *options, "n.ipynb"], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == code
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_outputs_are_committed(path):
+    """nbval passes without a word on a notebook that has none."""
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in cells) and cells[-1].outputs
+
+
+@pytest.mark.skipif(
+    not os.environ.get("CI"), reason="installs every dependency afresh; set CI=true"
+)
+def test_a_wheel_and_a_git_url_work_outside_the_checkout(tmp_path):
+    env = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "CREDITSTUDY_DATA")}
+
+    def call(*command):
+        subprocess.run(command, cwd=tmp_path, env=env, check=True)
+
+    call(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
+    call(sys.executable, "-m", "venv", "env")
+    applications().to_csv(tmp_path / "apps.csv", index=False)
+    for source in (next(tmp_path.glob("dist/*.whl")), f"git+{ROOT.as_uri()}"):
+        call("env/bin/pip", "install", "--quiet", "-c", ROOT / "constraints.txt", source)
+        call("env/bin/creditstudy", "report", "german-credit")
+        call("env/bin/creditstudy", "report", "apps.csv", "--target", "status", "--good", "Y")
+        assert [
+            metrics(tmp_path / "reports" / name)["rows"] for name in ("german-credit", "apps")
+        ] == [1000, 400]
+        call("env/bin/pip", "uninstall", "--quiet", "--yes", "creditstudy")
+        shutil.rmtree(tmp_path / "reports")

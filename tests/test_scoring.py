@@ -1,0 +1,261 @@
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from support import ROOT, applications, run
+
+import creditstudy
+from creditstudy import StudyError
+from creditstudy.scoring.sql import to_sql
+from creditstudy.scoring.stream import score_file
+from creditstudy.study import open_study
+
+NEW = applications(300, seed=5).drop(columns="status")
+COLUMNS = [
+    "loan_id",
+    "p_good",
+    "points",
+    "decision",
+    "reason_1",
+    "reason_2",
+    "reason_3",
+    "reason_4",
+    "flags",
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return creditstudy.fit(applications(1500), target="status", good="Y")
+
+
+def scored_file(model, folder, text):
+    model.save(folder / "model.json")
+    (folder / "new.csv").write_text(text)
+    score_file(folder / "model.json", folder / "new.csv", folder / "out.csv")
+    return pd.read_csv(folder / "out.csv", keep_default_na=False, dtype={"loan_id": str})
+
+
+def by_pencil(printed, row):
+    """Each characteristic's points, from nothing but the words of the printed table."""
+    for name, answer, points in printed.itertuples(index=False):
+        value = row.get(name)
+        bounds = re.fullmatch(r"(?:over ([^,]+))?(?:, )?(?:up to (\S+))?", answer)
+        if (bounds and float(bounds[1] or "-inf") < value <= float(bounds[2] or "inf")) or (
+            answer == "everyone"
+            or value in answer.split("; ")
+            or (answer == "(blank)" and pd.isna(value))
+        ):
+            yield name, points
+
+
+def test_a_pencil_gives_the_same_points_decision_and_reasons(model):
+    scored, printed = model.score(NEW), model.table()
+    assert list(scored) == COLUMNS
+    assert set(scored["decision"]) == {"approve", "decline"}
+    for row, result in zip(NEW.to_dict("records"), scored.itertuples(), strict=True):
+        lines = dict(by_pencil(printed, row))
+        assert sum(lines.values()) == result.points
+        assert (result.points >= model.cutoff) == (result.decision == "approve")
+        assert result.p_good == pytest.approx(1 - 1 / (1 + 50 * 2 ** ((result.points - 600) / 20)))
+        shortfalls = sorted(p for p in lines.values() if p < 0)[:4] * (result.decision == "decline")
+        assert [lines[reason.split()[0]] for reason in result[5:9] if reason] == shortfalls
+
+
+def test_the_average_applicant_scores_nothing(model):
+    assert model.score(applications(1500))["points"].mean() == pytest.approx(
+        model.base_points, abs=1.5
+    )
+
+
+def test_a_row_scores_the_same_alone_and_in_any_order(model):
+    whole = model.score(NEW)
+    assert_frame_equal(model.score(NEW.iloc[::-1, ::-1]), whole[::-1])
+    assert_frame_equal(pd.concat(model.score(NEW[i : i + 1]) for i in range(40)), whole[:40])
+    assert list(model.score(NEW[:0])) == COLUMNS
+
+
+ODDITIES = [
+    ("home", "boat", "not seen in training"),
+    ("home", None, "blank"),
+    ("months", None, "blank"),
+    ("months", "sixty", "not a readable number"),
+    ("income", "12,5", "not a readable number"),
+    ("income", np.inf, "not a readable number"),
+    ("income", 1e9, "outside the range"),
+    ("months", -12, "outside the range"),
+]
+
+
+def odd_rows():
+    odd = NEW[:40].astype(object)
+    for i, (column, value, _) in enumerate(ODDITIES):
+        odd.loc[i, column] = value
+    return odd
+
+
+def test_what_training_never_saw_is_referred(model, tmp_path):
+    for scored in (
+        model.score(odd_rows()),
+        scored_file(model, tmp_path, odd_rows().to_csv(index=False)),
+    ):
+        for i, (column, _, words) in enumerate(ODDITIES):
+            assert scored["decision"][i] == "refer"
+            assert scored["flags"][i].startswith(column) and words in scored["flags"][i]
+        assert list(scored["points"][8:]) == list(model.score(NEW)["points"][8:40])
+        assert not scored["flags"][8:].any()
+
+
+def test_a_missing_or_repeated_column_is_named(model):
+    with pytest.raises(StudyError, match="no column “months”"):
+        model.score(NEW.drop(columns="months"))
+    with pytest.raises(StudyError, match="two columns named “months”"):
+        model.score(pd.concat([NEW, NEW["months"]], axis=1))
+
+
+def test_files_score_as_frames_do(model, tmp_path):
+    shouting = NEW.assign(home=NEW["home"].str.upper()).rename(columns=str.upper)
+    for text in [
+        NEW.to_csv(index=False, header=False),
+        "New loans\n\n" + shouting.to_csv(sep=";"),
+        NEW[:1].to_csv(index=False),
+    ]:
+        scored = scored_file(model, tmp_path, text)
+        assert len(scored) in (1, 300)
+        assert_frame_equal(scored, model.score(NEW)[: len(scored)], check_dtype=False)
+
+
+def test_a_long_file_streams_in_order(model, tmp_path):
+    many = applications(130_000, seed=2)
+    scored = scored_file(model, tmp_path, many.to_csv(index=False) + "Total,1,2\n")
+    assert_frame_equal(scored, model.score(many), check_dtype=False)
+
+
+def test_the_number_format_is_remembered_not_guessed(tmp_path):
+    table = applications(600)
+    table["income"] = table["income"].map(
+        lambda x: f"{x:,.2f}".translate(str.maketrans(",.", ".,"))
+    )
+    table["debt"] = table["debt"].map("{}%".format, na_action="ignore")
+    model = creditstudy.fit(table, target="status", good="Y")
+    text = (
+        "income;months;home;debt;age\n45.000;12;own;30%;40\n"
+        "45000,0;12;own;30;40\n45000;12;own;0.3;40"
+    )
+    scored = scored_file(model, tmp_path, text)
+    assert list(scored["decision"]) == ["approve", "approve", "refer"]
+    assert scored["points"][0] == scored["points"][1]
+
+
+def test_formulas_stay_text_and_identifiers_stay_whole(model, tmp_path):
+    ids = ["=1+1", "@SUM(A1)", " +cmd", "007", "12345678901234567890"]
+    scored = scored_file(model, tmp_path, NEW[:5].assign(loan_id=ids).to_csv(index=False))
+    assert list(scored["loan_id"]) == ["'=1+1", "'@SUM(A1)", "' +cmd", *ids[3:]]
+
+
+def test_scoring_overwrites_no_input_and_fails_whole(model, tmp_path):
+    scored_file(model, tmp_path, NEW.to_csv(index=False))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert (
+        "an input" in run("score", "model.json", "new.csv", "--out", "new.csv", cwd=tmp_path).stderr
+    )
+    assert (
+        "not a model" in run("score", "new.csv", "new.csv", "--out", "out.csv", cwd=tmp_path).stderr
+    )
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_help_and_score_import_little(model, tmp_path):
+    scored_file(model, tmp_path, NEW.to_csv(index=False))
+    for arguments, unwanted in [
+        (["--help"], {"numpy", "pandas"}),
+        (
+            ["score", "model.json", "new.csv"],
+            {"matplotlib", "seaborn", "papermill", "IPython", "sklearn"},
+        ),
+    ]:
+        command = [sys.executable, "-X", "importtime", "-m", "creditstudy", *arguments]
+        log = subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, check=True
+        ).stderr
+        assert not unwanted & {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
+def in_databases(model, frame):
+    with closing(sqlite3.connect(":memory:")) as lite:
+        frame.to_sql("applications", lite, index=False)
+        yield pd.read_sql(to_sql(model), lite)
+    with duckdb.connect() as duck:
+        duck.register("applications", frame)
+        yield duck.sql(to_sql(model)).df()
+
+
+def assert_sql_agrees(model, frame):
+    ours = model.score(frame)
+    for theirs in in_databases(model, frame):
+        assert list(theirs["points"]) == list(ours["points"])
+        assert list(theirs["decision"]) == list(ours["decision"])
+        assert list(theirs["p_good"]) == pytest.approx(list(ours["p_good"]))
+
+
+def test_sql_agrees_on_typed_and_text_columns(model):
+    assert_sql_agrees(model, NEW)
+    assert_sql_agrees(model, odd_rows().map(str, na_action="ignore"))
+    texts = [
+        "$25,000.50",
+        " 2.5e4 ",
+        "+30000",
+        "1e",
+        "1-2",
+        "--5",
+        "1.2.3",
+        "n/a",
+        "",
+        "3e+",
+        "e5",
+        "25 000x",
+    ]
+    assert_sql_agrees(model, NEW[:12].assign(income=texts, home=[" OWN", "Rent.", "none"] * 4))
+    edges = next(c for c in model.characteristics if c.name == "income").bins.edges
+    on_edges = [x for edge in edges for x in (edge, np.nextafter(edge, np.inf))]
+    assert_sql_agrees(model, NEW[: len(on_edges)].assign(income=on_edges))
+
+
+def test_sql_agrees_with_awkward_names_and_values():
+    table = applications(900).replace({"own": "O'Brien\"; DROP TABLE x;--", "rent": "Élevé 租"})
+    table["months"] = table["months"].astype(float) + 1e15
+    table["debt"] = table["debt"].map(lambda x: f"{x}%".replace(".", ","), na_action="ignore")
+    table.loc[:60, "income"] = -9
+    names = {"income": 'select "a" */ $1', "home": "points", "debt": "债务 ?", "loan_id": "id"}
+    table = table.rename(columns=names)
+    model = creditstudy.fit(table, target="status", good="Y", special={names["income"]: [-9]})
+    assert len(model.characteristics) >= 4
+    assert_sql_agrees(model, table)
+
+
+def test_format_1_files_still_open(tmp_path):
+    model = creditstudy.load_model(ROOT / "tests/format-1/model.json")
+    new = pd.DataFrame({"debt": ["12.5%", "98", None], "home": ["H1", "rented", "boat"]})
+    scored = model.score(new)
+    assert list(scored["points"]) == [520 + 15 + 12, 520 - 30 - 9, 520 - 4]
+    assert list(scored["decision"]) == ["approve", "decline", "refer"]
+    model.save(tmp_path / "model.json")
+    stored = json.loads((ROOT / "tests/format-1/model.json").read_text())
+    assert json.loads((tmp_path / "model.json").read_text()) == stored
+    assert open_study(ROOT / "tests/format-1/study.toml").costs.approve_bad == 5
+
+    (tmp_path / "model.json").write_text(json.dumps(stored | {"format": 2}))
+    with pytest.raises(StudyError, match="Upgrade"):
+        creditstudy.load_model(tmp_path / "model.json")
+    del stored["characteristics"][0]["lines"][1]
+    (tmp_path / "model.json").write_text(json.dumps(stored))
+    with pytest.raises(StudyError, match="leave a gap"):
+        creditstudy.load_model(tmp_path / "model.json")

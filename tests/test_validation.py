@@ -1,0 +1,139 @@
+"""Rows that judge a model teach it nothing, and the figures agree with their oracles."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import ks_2samp
+from sklearn.metrics import f1_score, log_loss, roc_auc_score
+from statsmodels.stats.proportion import proportion_confint
+from support import applications, load
+
+import creditstudy
+from creditstudy.models.cutoff import choose_cutoff
+from creditstudy.report import findings
+from creditstudy.study import Study
+from creditstudy.table.dataset import from_frame
+from creditstudy.validation import metrics
+from creditstudy.validation.nested import MODELS, Nested
+from creditstudy.validation.verdict import Verdict
+
+
+def noise(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(500, 20))).assign(y=rng.random(500) < 0.7)
+    return from_frame(frame, target="y", good=True)
+
+
+@given(st.integers(0, 1000), st.sampled_from([1, 8]))
+def test_metrics_match_their_oracles(seed, digits):
+    rng = np.random.default_rng(seed)
+    y, p = np.arange(90) % 3 // 2, rng.uniform(0.1, 0.9, 90).round(digits)
+    assert metrics.auc(y, p) == pytest.approx(roc_auc_score(y, p))
+    assert metrics.ks(y, p) == pytest.approx(ks_2samp(p[y == 1], p[y == 0]).statistic)
+    assert metrics.log_losses(y, p).mean() == pytest.approx(log_loss(y, p))
+    assert metrics.f1(y, p >= 0.5) == pytest.approx(f1_score(y, p >= 0.5))
+    share = metrics.share(p > 0.4)
+    assert (share.low, share.high) == pytest.approx(
+        proportion_confint((p > 0.4).sum(), 90, method="wilson")
+    )
+    best = choose_cutoff(Study(), p, lambda: (y, p))
+    accuracies = [np.mean((p >= c) == y) for c in [*p, 1]]
+    assert np.mean((p >= best) == y) == max(accuracies)
+    assert metrics.accuracy_curve(y, p, np.r_[p, 1]) == pytest.approx(accuracies)
+
+
+def test_psi_sees_a_shift_and_only_a_shift():
+    before, same = np.random.default_rng(0).normal(size=(2, 5000))
+    assert metrics.psi(before, same)[0] < 0.01
+    assert metrics.psi(before, same + 0.5)[0] == pytest.approx(0.25, abs=0.05)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_noise_scores_as_chance(name):
+    assert np.mean(
+        [Nested(noise(seed).train, name).auc.value for seed in range(5)]
+    ) == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_verdict_on_noise_says_so_first():
+    assert findings.headline(Verdict(noise(0))).startswith("No model beats chance")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_fold_teaches_its_model_nothing(name, table):
+    rows = from_frame(table, target="status", good="Y").train
+    inside = rows.fold == 0
+    witness = np.flatnonzero(inside)[:10]
+    X = rows.X.copy()
+    X.loc[np.flatnonzero(inside)[10:], ["income", "debt"]] *= 50
+    changed = replace(rows, X=X, y=np.where(inside, 1 - rows.y, rows.y))
+    changed._lots = rows._lots  # The same folds.
+    before, after = Nested(rows, name), Nested(changed, name)
+    assert list(before.p[witness]) == list(after.p[witness])
+    assert list(before.approved[witness]) == list(after.approved[witness])
+    assert not np.allclose(before.p[~inside], after.p[~inside])
+    assert before.auc.value == pytest.approx(
+        np.mean([roc_auc_score(rows.y[rows.fold == k], before.p[rows.fold == k]) for k in range(5)])
+    )
+
+
+def test_the_holdout_teaches_nothing(table):
+    other = pd.concat([table[:300], applications(400, seed=1)[300:].assign(home="boat")])
+    first, second = (
+        creditstudy.fit(t, "status", "Y", holdout={"last": 100}) for t in (table, other)
+    )
+    assert first.table().equals(second.table())
+    assert first.cutoff == second.cutoff
+
+
+@pytest.mark.parametrize("drop", [[], ["loan_id"]])
+def test_repeated_records_stay_together(drop, tmp_path):
+    once = applications(200).assign(status=np.random.default_rng(1).choice(["Y", "N"], 200))
+    thrice = pd.concat([once] * 3, ignore_index=True).drop(columns=drop)
+    if not drop:
+        thrice["age"] += thrice.index // 200  # No longer copies, but still the same people.
+    rows = load(thrice, tmp_path).train
+    assert (rows.fold.reshape(3, 200) == rows.fold[:200]).all()
+    assert Nested(rows, "forest").auc.value < 0.65
+    assert metrics.auc(*MODELS["forest"](rows).left_out(rows)) < 0.65
+    held = load(thrice, tmp_path, holdout={"last": 50})
+    assert held.set_aside == {"same applicant as a hold-out row": 100}
+
+
+def test_rows_that_agree_by_chance_are_different_people(table, tmp_path):
+    assert len(load(table[["home", "months", "status"]], tmp_path).train.one_each()) == 400
+
+
+def test_the_cutoff_follows_costs_and_approval_rate(table):
+    model = creditstudy.fit(table, "status", "Y", costs={"approve_bad": 4, "decline_good": 1})
+    assert model.probability(model.cutoff - 1) < 0.8 <= model.probability(model.cutoff)
+    model = creditstudy.fit(table, "status", "Y", approval_rate=0.3)
+    assert (model.score(table)["decision"] == "approve").mean() == pytest.approx(0.3, abs=0.02)
+
+
+def test_leaks_and_protected_columns_are_out_until_put_back(table, tmp_path):
+    rng = np.random.default_rng(0)
+    table["paid"] = (table["status"] == "Y") * 10 + rng.normal(size=400)
+    table["hint"] = (table["status"] == "Y") * 1.6 + rng.normal(size=400)
+    table["MaritalStatus"], table["essex"] = rng.choice(["a", "b"], (2, 400))
+    data = load(table, tmp_path)
+    assert set(data.excluded) == {"loan_id", "gender", "MaritalStatus", "paid"}
+    worries = " ".join(findings.worries(Verdict(data)))
+    assert all(words in worries for words in ["“paid”", "may remain", "--drop", "“hint”"])
+    data = load(table, tmp_path, keep=["paid", "gender"], protected="age")
+    assert set(data.excluded) == {"loan_id", "age", "MaritalStatus"}
+
+
+def test_the_audit_counts_by_group_and_finds_a_proxy(table, tmp_path):
+    table["gender"] = np.where(table["income"] < 17_000, "F", "M")
+    verdict = Verdict(load(table, tmp_path, approval_rate=0.5))
+    rates = pd.Series(verdict.chosen.approved).groupby(table["gender"]).mean()
+    audit = verdict.audits["gender"].set_index("group")
+    assert audit.loc["F", "approved"].value == pytest.approx(rates["F"])
+    assert audit.loc["F", "approval ratio"].value == pytest.approx(rates["F"] / rates["M"])
+    assert "up to 24" in list(verdict.audits["age"]["group"])
+    assert any("uneven by “gender”" in worry for worry in findings.worries(verdict))
