@@ -140,11 +140,16 @@ def quantile_bins(
     x = np.sort(values[~np.isin(values, special)] if special else values)
     x = x[: np.searchsorted(x, np.inf)]  # Blanks sort last.
     edges: dict[int, float] = {}  # By the number of rows at or below, so that no bin is empty.
-    for i in (quantiles * (len(x) - 1)).astype(int) if len(x) else ():
+    end = min(4, len(x) // 4)  # The end bins get at least five rows, where there are enough.
+    for i in (
+        np.clip(quantiles * (len(x) - 1), end, len(x) - end - 2).astype(int) if len(x) > 1 else ()
+    ):
         if x[i] == x[-1]:  # The largest value is common: cut just below it.
             i = max(np.searchsorted(x, x[-1]) - 1, 0)
         slack = min(len(x) // 200, i // 4, (len(x) - 1 - i) // 4)
         low, high = x[i - slack], x[i + slack]
+        if not slack and (not i or x[i - 1] < low):  # One applicant's value: cut beside it.
+            high = max(low, np.nextafter(x[min(i + 1, len(x) - 1)], low))
         edge = roundest(low, high) if high < x[-1] else float(x[i])
         edges.setdefault(int(np.searchsorted(x, edge, "right")), edge)
     edges.pop(len(x), None)

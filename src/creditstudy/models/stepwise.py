@@ -79,7 +79,9 @@ class Stepwise:
             first, *second = (self.candidates[i].names for i in term)
             names += [f"{a} × {b}" for b in second[0] for a in first] if second else first
         fit = self.regression
-        weights, errors = (np.where(fit.aliased, np.nan, v) for v in (fit.weights, fit.errors))
+        weights, errors = (
+            np.where(fit.aliased | fit.diverging, np.nan, v) for v in (fit.weights, fit.errors)
+        )
         z = weights / errors
         table = pd.DataFrame({"term": names, "estimate": weights, "std. error": errors, "z": z})
         table["p"], table["odds ratio"] = 2 * ndtr(-np.abs(z)), np.exp(np.minimum(weights, 700))

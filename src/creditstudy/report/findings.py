@@ -24,7 +24,7 @@ MEANING = {
         "applicants are unobserved, so the model is untested on people like them."
     ),
     "unknown": (
-        "The study does not say what the target records (`outcome`). If a past decision, the "
+        "The study does not say what the target records (its “outcome”). If a past decision, the "
         "model imitates it and does not measure risk. If repayment, declined applicants are "
         "unobserved."
     ),
@@ -48,14 +48,15 @@ def headline(v: Verdict) -> str:
 
 
 def figures(v: Verdict) -> list[tuple[str, str, str]]:
-    auc, (ours, everyone, _) = v.chosen.auc_interval, v.rules().to_dict("records")
+    auc, (ours, everyone, nobody) = v.chosen.auc_interval, v.rules().to_dict("records")
     bad_rate = f"{ours['bad rate']:.1%}" if ours["approved"] else "none"
     name, digits = ("Cost per applicant", ".3g") if v.study.costs else ("Error rate", ".1%")
+    rival, verb = min((everyone["cost"], "approved"), (nobody["cost"], "declined"))
     return [
-        ("Nested AUC", f"{auc.value:.3f}", f"95% interval {auc.low:.2f} to {auc.high:.2f}"),
+        ("Nested AUC", f"{auc.value:.3f}", f"95% interval {auc.low:.3f} to {auc.high:.3f}"),
         ("Approved", f"{ours['approved']:.0%}", f"at {v.card.cutoff} points or more"),
         ("Bad among approved", bad_rate, f"{everyone['bad rate']:.1%} among everyone"),
-        (name, f"{ours['cost']:{digits}}", f"{everyone['cost']:{digits}} if all are approved"),
+        (name, f"{ours['cost']:{digits}}", f"{rival:{digits}} if all are {verb}"),
     ]
 
 
@@ -63,10 +64,9 @@ def drivers(v: Verdict) -> str:
     spread = v.drivers()
     if spread.empty:
         return "Nothing: no column earned any points, so everyone gets the same answer."
-    return (
-        f"Points vary most with {listed(spread.index[:4])}. The table has {len(spread)} of the "
-        f"{v.data.train.X.shape[1]:,} predictors."
-    )
+    unused = v.data.train.X.shape[1] - len(spread)
+    rest = f" The table uses {len(spread)} of the {len(spread) + unused:,} predictors."
+    return f"Points vary most with {listed(spread.index[:4])}.{rest if unused else ''}"
 
 
 def quality(v: Verdict) -> str:
@@ -88,9 +88,8 @@ def quality(v: Verdict) -> str:
 def rule(v: Verdict) -> str:
     p = float(v.card.probability(np.array(v.card.cutoff)))
     return (
-        f"Add up the points of {NAMES[v.recommended]} and approve at {v.card.cutoff} or more, "
-        "where the chance of "
-        f"good is {p:.0%}. This cut-off {policy(v.study)}."
+        f"Add up the table of points ({NAMES[v.recommended]}) and approve at {v.card.cutoff} or "
+        f"more, where the chance of good is {p:.0%}. This cut-off {policy(v.study)}."
     )
 
 
@@ -168,7 +167,7 @@ def worries(v: Verdict) -> list[str]:
         )
     if not (v.study.costs or v.study.approval_rate):
         found.append(
-            "The cut-off treats both mistakes as equally costly. Set `costs` or `approval_rate` "
+            "The cut-off treats both mistakes as equally costly. Set “costs” or “approval_rate” "
             "in study.toml to make it a business choice."
         )
     if auc.high - auc.low > 0.2:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from creditstudy.arrays import Array
 from creditstudy.features.bins import Tally, exact, level_bins, tally
@@ -19,7 +19,14 @@ from creditstudy.validation import metrics
 from creditstudy.validation.metrics import Interval
 
 Drawn = tuple[Axes, str]
-PLAIN = FuncFormatter(lambda x, _: f"{x:,.10g}".replace("-", "−"))
+
+
+def plain_label(x: float, _: object) -> str:
+    return f"{x:,.10g}".replace("-", "−")
+
+
+def percent_label(x: float, _: object) -> str:
+    return f"{100 * x:.4g}%"
 
 
 def _label_bars(axes: Axes, labels: Sequence[object]) -> None:
@@ -47,7 +54,7 @@ def _counts(title: str, labels: Sequence[str], good: Array, bad: Array, rows: Ro
         ncols=2,
         borderpad=0,
     )
-    axes.xaxis.set_major_formatter(PLAIN)
+    axes.xaxis.set_major_formatter(plain_label)
     return axes, "; ".join(f"{label}: {rate}" for label, rate in zip(labels, rates, strict=True))
 
 
@@ -104,11 +111,9 @@ def distribution(rows: Rows, column: str) -> Drawn:
         )
     axes.xaxis.set(
         major_locator=MaxNLocator(4, integer=bool(whole), steps=[1, 2, 5, 10]),
-        major_formatter=PLAIN,
+        major_formatter=plain_label,
     )
-    axes.yaxis.set(
-        major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1, 0)
-    )
+    axes.yaxis.set(major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]), major_formatter=percent_label)
     axes.legend()
     return axes, f"Histograms for good and bad {rows.role}, from {low:g} to {high:g}."
 
@@ -195,7 +200,7 @@ def curves(
             axis.minorticks_off()
         if name in percent:
             axis.set(
-                major_formatter=PercentFormatter(1),
+                major_formatter=percent_label,
                 major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]),
             )
     names = [*lines, *(at or {}), *(levels or {})]
@@ -212,9 +217,7 @@ def _square(title: str, xlabel: str, ylabel: str, diagonal: str, low: float = 0)
     axes.figure.set_figheight(3.4)  # type: ignore[union-attr]
     axes.plot([low, 1], [low, 1], ":", color=GREY, label=diagonal)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set(
-            major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5, steps=[1, 2, 5, 10])
-        )
+        axis.set(major_formatter=percent_label, major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]))
     return axes
 
 
@@ -289,10 +292,16 @@ def surface(
         vmax=top,
         rasterized=True,
     )
-    axes.figure.colorbar(mesh, format=PercentFormatter(1, 0), extend="min")
+    axes.figure.colorbar(mesh, format=FuncFormatter(percent_label), extend="min")
     for (name, (value, cutoff)), marker in zip(marks.items(), "oX", strict=False):
         axes.plot(
-            np.log10(value), cutoff, marker, color="white", markeredgecolor="black", label=name
+            np.log10(value),
+            cutoff,
+            marker,
+            color="white",
+            markeredgecolor="black",
+            clip_on=False,
+            label=name,
         )
     axes.xaxis.set(
         major_locator=MaxNLocator(5, integer=True), major_formatter=lambda x, _: f"{10**x:.3g}"

@@ -159,12 +159,13 @@ def load_model(path: str | Path) -> Card:
 def tabulate(
     model: str, rows: Rows, intercept: float, effects: dict[str, tuple[Tally, Array]]
 ) -> Card:
-    """Turn log-odds into points. Columns that round to nothing go; the widest range comes first."""
-    study, characteristics = rows.study, []
+    """Turn log-odds into points. Columns that round to nothing go; the most telling come first."""
+    study, characteristics, spread = rows.study, [], {}
     for name, (tally, effect) in effects.items():
         average = np.average(effect, weights=tally.count)
         intercept += average
         points = np.round((effect - average) * study.points.double / math.log(2)).astype(int)
+        spread[name] = np.average(points**2, weights=tally.count)
         if np.ptp(points[tally.count > 0]):
             characteristics.append(_characteristic(rows.columns[name], rows.X[name], tally, points))
     return Card(
@@ -175,7 +176,7 @@ def tabulate(
         scale=study.points,
         base_points=round(_points(study.points, intercept)),
         cutoff=0,
-        characteristics=sorted(characteristics, key=lambda each: -np.ptp(each.points)),
+        characteristics=sorted(characteristics, key=lambda each: -spread[each.name]),
     )
 
 
