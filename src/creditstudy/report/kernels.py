@@ -28,6 +28,7 @@ def warm_up() -> None:
     ):  # Sockets go there, and their paths must be short.
         tempfile.tempdir = "/tmp"
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # As in any kernel.
+    os.environ["PYTHONSAFEPATH"] = "1"  # A random.py in the user's folder is not a library.
     forkserver.set_forkserver_preload(PRELOAD)
     forkserver.ensure_running()
 

@@ -101,7 +101,7 @@ def distribution(rows: Rows, column: str) -> Drawn:
     for k, (name, colour) in zip((1, 0), OUTCOMES.items(), strict=True):
         counts = np.histogram(np.clip(x[y == k], low, high) - origin, edges)[0]
         axes.stairs(
-            counts / max(counts.sum(), 1),
+            counts / max(int(counts.sum()), 1),
             edges,
             fill=True,
             facecolor=(colour, 0.2),

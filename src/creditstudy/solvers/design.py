@@ -123,7 +123,7 @@ def from_bins(codes: list[Array], blocks: list[Array], n: int) -> Design:
     if n * width <= DENSE_CELLS:
         parts = [block.T[:, code] for code, block in zip(codes, blocks, strict=True)]
         return Dense(np.vstack(parts).T)
-    basis = sparse.block_diag(blocks).toarray()
+    basis = sparse.block_diag(list(map(sparse.coo_array, blocks))).toarray()
     return Binned(codes, [len(block) for block in blocks], basis)
 
 

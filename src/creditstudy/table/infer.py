@@ -85,7 +85,7 @@ def _mostly_numbers(spelled: Spellings, cells: Any) -> bool:
     unit = spelled.usual_unit()
     number = np.isfinite(spelled.values(".", unit)) | np.isfinite(spelled.values(",", unit))
     stray = ~number & ~spelled.blank
-    if stray.sum() <= max(0.05 * number.sum(), min(1, number.sum() - 1)):
+    if stray.sum() <= max(0.05 * int(number.sum()), min(1, int(number.sum()) - 1)):
         return bool(number.any())
     return len(cells.filter(number).unique()) > 20 and len(cells.filter(stray).unique()) <= 5
 

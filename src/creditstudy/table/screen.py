@@ -74,8 +74,8 @@ def _auc_alone(values: pd.Series, cell: Array, study: Study) -> float:
     special = study.special.get(str(values.name), ())
     bins = quantile_bins(values.to_numpy(), special) if numeric else level_bins(values, 1)
     codes = bins.assign(values)
-    counts = np.bincount(cell * bins.size + codes, minlength=2 * study.folds * bins.size)
-    counts = counts.reshape(study.folds, 2, bins.size).astype(float)
+    flat = np.bincount(cell * bins.size + codes, minlength=2 * study.folds * bins.size)
+    counts: Array = flat.reshape(study.folds, 2, bins.size).astype(float)
     free, ordered = [], []
     for own in counts:
         bad, good = others = counts.sum(axis=0) - own

@@ -71,7 +71,7 @@ def ks(y: Array, p: Array) -> float:
     return float(np.abs(goods - bads).max())
 
 
-def log_losses(y: Array, p: Array) -> Array:
+def log_losses(y: Array, p: Array | float) -> Array:
     return -np.log(np.maximum(np.where(y == 1, p, 1 - p), 1e-15))
 
 
