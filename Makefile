@@ -15,7 +15,7 @@ endif
 RUN := "$(BIN)/python" -m
 
 # Options reach the shell as environment variables, so quotes, $ and spaces in them stay text.
-OPTIONS := STUDY DATA TARGET GOOD BAD DROP KEEP TEST DECIMAL OUT MODEL
+OPTIONS := STUDY DATA TARGET GOOD BAD DROP KEEP TEST DECIMAL SHEET OUT MODEL
 unexport $(OPTIONS)
 MAKEOVERRIDES =
 $(foreach o,$(OPTIONS),$(eval export CS_$(o) := $$(if $$(filter command,$$(origin $(o))),$$(value $(o)))))
@@ -24,15 +24,15 @@ option = $${CS_$(1):+--$(2)="$$CS_$(1)"}
 help:  ## Show this list
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-10s %s\n", $$1, $$2}'
 
-report: $(call needs,base)  ## Every bundled study, STUDY=name, or DATA= TARGET= GOOD= (also BAD= DROP= KEEP= TEST= DECIMAL= OUT=)
+report: $(call needs,base)  ## Every bundled study, STUDY=name, or DATA= TARGET= GOOD= (also BAD= DROP= KEEP= TEST= DECIMAL= SHEET= OUT=)
 	@exec $(RUN) creditstudy report $${CS_STUDY:+"$$CS_STUDY"} $${CS_DATA:+"$$CS_DATA"} \
 		$(call option,TARGET,target) $(call option,GOOD,good) $(call option,BAD,bad) \
 		$(call option,DROP,drop) $(call option,KEEP,keep) $(call option,TEST,test) \
-		$(call option,DECIMAL,decimal) $(call option,OUT,out)
+		$(call option,DECIMAL,decimal) $(call option,SHEET,sheet) $(call option,OUT,out)
 
 score: $(call needs,base)  ## Decide new applications: MODEL=reports/x/model.json (or STUDY=x) DATA=new.csv OUT=scored.csv
 	@: "$${CS_DATA:?name the applications with DATA=}"; \
-	exec $(RUN) creditstudy score $(call option,OUT,out) \
+	exec $(RUN) creditstudy score $(call option,SHEET,sheet) $(call option,OUT,out) \
 		"$${CS_MODEL:-reports/$${CS_STUDY:?name the model with MODEL= or STUDY=}/model.json}" "$$CS_DATA"
 
 lab: $(call needs,lab)  ## Open the notebooks in JupyterLab

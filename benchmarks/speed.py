@@ -35,7 +35,7 @@ from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import from_bins
 from creditstudy.solvers.newton import newton
 from creditstudy.solvers.ridge_path import glmnet_lambdas, ridge_path
-from creditstudy.table.dataset import from_frame
+from creditstudy.table.load import from_frame
 
 BIN = Path(sys.executable).parent
 

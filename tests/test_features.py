@@ -49,7 +49,7 @@ def test_blanks_special_codes_and_stated_edges_keep_their_bins(table, tmp_path):
         "up to 10",
         "over 10, up to 30.5",
         "over 30.5",
-        "code -9",
+        "exactly -9",
         "(blank)",
     ]
     assert list(binned.count[3:5]) == [20, table["debt"].isna().sum()]

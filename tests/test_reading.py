@@ -64,6 +64,7 @@ TEXTS = {
     "group row": "Loan,,,Applicant,,,,Result\n" + saved(),
     "units row": with_line(1, ",$,-,,%,,,"),
     "totals": saved() + "Total,123456.5,3000,,,,,\n\nSource: the loan system\n",
+    "DOS end of file": saved() + "\x1a",
     "empty rows": with_line(9, ",,,,,,,\n\n   "),
     "repeated header": with_line(60, ",".join(CLEAN)),
     "empty columns": "\n".join(f",{line}," for line in saved().splitlines()),
@@ -101,6 +102,9 @@ def test_text_as_people_save_it(way, tmp_path):
         ("utf-16", "北京"),
         ("cp1252", "propriété à crédit"),
         ("cp1252", "Señor €"),
+        ("cp1252", "£100 – £200"),
+        ("cp1252", "créée à Noël"),
+        ("cp1250", "Łódź"),
         ("cp1251", "собственность"),
         ("gbk", "自有住房"),
         ("cp932", "持ち家です"),
@@ -212,3 +216,79 @@ def test_target_spellings(table, tmp_path):
     assert load(table, tmp_path, good="+", bad="-").set_aside == {
         "outcome blank or indeterminate": 10
     }
+
+
+def test_names_alone_do_not_make_identifiers(table, tmp_path):
+    rng = np.random.default_rng(0)
+    amounts = ["account_balance", "mobile_spend", "risk_index", "DAYS_ID_PUBLISH", "LOAN"]
+    table[amounts] = rng.integers(0, 9000, (400, 5))
+    table["product_name"] = rng.choice([f"plan{c}" for c in "abcdefghijklmnopqrstuvwxy"], 400)
+    table["branch_id"] = rng.integers(0, 39, 400)
+    data = load(table, tmp_path, holdout={"last": 100})
+    assert set(data.excluded) == {"loan_id", "gender"}
+    assert data.columns["branch_id"].kind == "category"
+    assert len(data.train.one_each()) == 300
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("account_number", "{}"),
+        ("customer", "{}"),
+        ("Kundennummer", "{}"),
+        ("tel", "4479{}"),
+        ("email", "p{}@example.org"),
+        ("borrower", "Mx Quill{}"),
+        ("code", "K-{}"),
+    ],
+)
+def test_what_names_a_person_groups_rows_and_is_no_predictor(name, form, table, tmp_path):
+    table[name] = [form.format(700_001 + 37 * (i % 100)) for i in range(400)]
+    data = load(table.drop(columns="loan_id"), tmp_path)
+    assert name in data.excluded
+    assert len(data.train.one_each()) == 100
+    assert len(load(table, tmp_path, applicant=[]).train.one_each()) == 400
+
+
+def test_a_placeholder_is_not_one_applicant(table, tmp_path):
+    table.loc[200:, "loan_id"] = "0"
+    assert len(load(table, tmp_path).train.one_each()) == 400
+
+
+def test_a_few_sentences_are_free_text(table, tmp_path):
+    table["extra"] = ["see file"] * 390 + [
+        f"Mx Quill lost job number {i} in May" for i in range(10)
+    ]
+    assert "extra" in load(table, tmp_path).excluded
+
+
+def test_bands_grades_and_levels_that_look_like_something_else(table, tmp_path):
+    table["children"] = [">3"] * 8 + ["0", "1", "2", "3"] * 98
+    table["rating"] = ["++", "+", "-", "--"] * 100
+    X = load(table, tmp_path).train.X
+    assert (X["children"].nunique(), X["rating"].nunique()) == (5, 4)
+    graded = pd.DataFrame(
+        {
+            "grade": ["Good", "Average"] * 200,
+            "n": table["age"],
+            "status": (table["status"] == "Y") * 1,
+        }
+    )
+    assert len(load(graded, tmp_path, good=1).train) == 400
+
+
+def test_the_holdout_does_not_decide_a_type(table, tmp_path):
+    table["months"] = [*table["months"][:300], *["unknown"] * 100]
+    assert load(table, tmp_path, holdout={"last": 100}).columns["months"].kind == "number"
+
+
+def test_two_likely_sheets_need_a_name(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        CLEAN[:70].to_excel(book, sheet_name="2023", index=False)
+        CLEAN[70:].to_excel(book, sheet_name="2024", index=False)
+    with pytest.raises(creditstudy.StudyError, match=r"“2023” and “2024”.*--sheet"):
+        creditstudy.load(tmp_path / "a.xlsx", target="status", good="Y")
+    assert (
+        len(creditstudy.load(tmp_path / "a.xlsx", target="status", good="Y", sheet="2024").train)
+        == 50
+    )

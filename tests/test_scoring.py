@@ -221,7 +221,7 @@ def test_sql_agrees_on_typed_and_text_columns(model):
         "",
         "3e+",
         "e5",
-        "25 000x",
+        "0,900",
     ]
     assert_sql_agrees(model, NEW[:12].assign(income=texts, home=[" OWN", "Rent.", "none"] * 4))
     edges = next(c for c in model.characteristics if c.name == "income").bins.edges
@@ -259,3 +259,66 @@ def test_format_1_files_still_open(tmp_path):
     (tmp_path / "model.json").write_text(json.dumps(stored))
     with pytest.raises(StudyError, match="leave a gap"):
         creditstudy.load_model(tmp_path / "model.json")
+
+
+def test_unseen_codes_and_blanks_are_referred_whatever_their_type():
+    table = applications(900).astype({"months": "category", "income": object})
+    table["owner"] = (table.pop("home") == "own") * 1
+    table["band"] = pd.cut(table.pop("age"), 3)
+    table.loc[0, "income"] = "oops"
+    model = creditstudy.fit(table, target="status", good="Y")
+    new = table[1:5].assign(
+        months=[18, 12, 12, 12], owner=[1, 0.5, 1, 1], income=[3e4, 3e4, None, 3e4]
+    )
+    assert [flag.split(":")[0] for flag in model.score(new)["flags"]] == [
+        "months",
+        "owner",
+        "income",
+        "",
+    ]
+    assert_sql_agrees(model, new.astype({"band": str}))
+
+
+def test_a_percentage_from_a_workbook_is_not_read_a_hundred_times_too_small():
+    table = applications(600)
+    table["debt"] = (3 * table["debt"]).map("{:.1f}%".format, na_action="ignore")
+    model = creditstudy.fit(table, target="status", good="Y")
+    assert list(model.score(NEW[:2].assign(debt=[1.3, 130]))["flags"] != "") == [True, False]
+
+
+def test_a_file_with_the_other_decimal_mark_is_not_misread(model, tmp_path):
+    with pytest.raises(StudyError, match=r"35\.000 in “income” is ambiguous"):
+        scored_file(
+            model, tmp_path, "income;months;home;debt;age\n35.000;12;own;3;40\n9000;12;own;3,5;40"
+        )
+
+
+def test_poorly_filled_applications_are_not_taken_for_headers_or_notes(model, tmp_path):
+    rows = "Ann,unknown,unknown,own,,\nBo,25000,12,rent,3,40\nAcme Trading Ltd,,,,,\n"
+    scored = scored_file(model, tmp_path, "loan_id,income,months,home,debt,age\n" + rows)
+    assert list(scored["decision"] == "refer") == [True, False, True]
+    assert (
+        len(scored_file(model, tmp_path, "Bob,,,,,,\n" + NEW.to_csv(index=False, header=False)))
+        == 301
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "spell"),
+    [
+        ("income", lambda x: f"{x:,.2f} €".replace(",", "\xa0").replace(".", ",")),
+        ("income", lambda x: f"{x:,.0f}".replace(",", "'")),
+        ("income", lambda x: f"({x:,.2f})"),
+        ("income", lambda x: f"{x}-"),
+        ("income", lambda x: f"-${x}"),
+        ("home", {"own": "01", "rent": "1.50", "None": "A"}.get),
+        ("home", {"own": "İzmir", "rent": "a\xa0b", "None": "c   d"}.get),
+        ("home", lambda home: home == "own"),
+    ],
+)
+def test_sql_reads_what_the_training_file_wrote(column, spell):
+    table = applications(600)
+    table[column] = table[column].map(spell)
+    model = creditstudy.fit(table, target="status", good="Y")
+    assert "refer" not in set(model.score(table)["decision"])
+    assert_sql_agrees(model, table)

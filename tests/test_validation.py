@@ -16,7 +16,7 @@ import creditstudy
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
 from creditstudy.study import Study
-from creditstudy.table.dataset import from_frame
+from creditstudy.table.load import from_frame
 from creditstudy.validation import metrics
 from creditstudy.validation.nested import MODELS, Nested
 from creditstudy.validation.verdict import Verdict
@@ -137,3 +137,20 @@ def test_the_audit_counts_by_group_and_finds_a_proxy(table, tmp_path):
     assert audit.loc["F", "approval ratio"].value == pytest.approx(rates["F"] / rates["M"])
     assert "up to 24" in list(verdict.audits["age"]["group"])
     assert any("uneven by “gender”" in worry for worry in findings.worries(verdict))
+
+
+def test_a_leak_with_many_levels_and_a_copy_of_a_protected_column(tmp_path):
+    table = applications(3000)
+    table["closed"] = table["status"] + np.random.default_rng(0).integers(0, 150, 3000).astype(str)
+    table["g"], table["APPLICANTSEX"] = table["gender"], table["gender"][::-1].to_numpy()
+    excluded = load(table, tmp_path).excluded
+    assert (
+        "leak" in excluded["closed"] and "“gender”" in excluded["g"] and "APPLICANTSEX" in excluded
+    )
+
+
+def test_a_failed_holdout_is_the_headline(table, tmp_path):
+    table.loc[300:, "status"] = table["status"][300:].map({"Y": "N", "N": "Y"})
+    assert "does not hold up" in findings.headline(
+        Verdict(load(table, tmp_path, holdout={"last": 100}))
+    )

@@ -10,21 +10,21 @@ if TYPE_CHECKING:
 
     from creditstudy.scoring.card import Card, load_model
     from creditstudy.solvers.loo import SeparationWarning, leave_one_out
-    from creditstudy.table.dataset import load
+    from creditstudy.table.load import load
 
 __version__ = "0.1.0"
 __all__ = ["SeparationWarning", "StudyError", "fit", "leave_one_out", "load", "load_model"]
 _HOMES = {
     "SeparationWarning": "solvers.loo",
     "leave_one_out": "solvers.loo",
-    "load": "table.dataset",
+    "load": "table.load",
     "load_model": "scoring.card",
 }
 
 
 def fit(frame: "pd.DataFrame", target: str, good: object = (), **settings: Any) -> "Card":
     """The recommended model for a table of past applications. `settings` are those of a study."""
-    from creditstudy.table.dataset import from_frame
+    from creditstudy.table.load import from_frame
     from creditstudy.validation.verdict import Verdict
 
     return Verdict(from_frame(frame, target=target, good=good, **settings)).card

@@ -52,6 +52,8 @@ def parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--out", metavar="FILE", type=Path, default=Path("scored.csv"), help="default: scored.csv"
     )
+    for command in (report, score):
+        command.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook")
     return top
 
 
@@ -69,14 +71,10 @@ def _report(source: str | None, out: Path | None, **options: object) -> None:
         run.report_bundled(out)
 
 
-def _score(model: Path, applications: Path, out: Path) -> None:
+def _score(model: Path, applications: Path, out: Path, sheet: str | None) -> None:
     from creditstudy.scoring.stream import score_file
 
-    counts = score_file(model, applications, out)
-    each = ", ".join(
-        f"{counts[decision]:,} {decision}" for decision in ("approve", "decline", "refer")
-    )
-    print(f"Scored {counts.total():,} applications ({each}): {out}")
+    print(f"{score_file(model, applications, out, sheet or '')}: {out}")
 
 
 def main() -> int:

@@ -10,7 +10,7 @@ class StudyError(ValueError):
 
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Quote a few items for a sentence: “a”, “b” and 3 more."""
-    words = [f"“{item}”" for item in items]
+    words = [f"“{text[:100]}{'…' * (len(text) > 100)}”" for text in map(str, items)]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

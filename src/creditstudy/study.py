@@ -64,6 +64,7 @@ class Study(Struct, kw_only=True):
     drop: list[str] = []
     keep: list[str] = []
     protected: list[str] = []
+    applicant: list[str] | None = None
     rare_rows: Count = 10
     max_bins: Annotated[int, Meta(ge=2)] = 6
     approval_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
@@ -101,6 +102,8 @@ def build(settings: Mapping[str, Any]) -> Study:
         value = settings.get(name, [])
         many = isinstance(value, list | tuple | set)
         settings[name] = [str(item) for item in (value if many else [value])]
+    if isinstance(settings.get("applicant"), str):
+        settings["applicant"] = [settings["applicant"]]
     settings["target"] = str(settings.get("target", ""))
     if isinstance(holdout := settings.get("holdout"), dict) and "since" in holdout:
         settings["holdout"] = holdout | {"since": str(holdout["since"])}

@@ -72,8 +72,8 @@ class Bins:
             inner = [f"over {low}, up to {high}" for low, high in pairwise(edges)]
             names = [f"up to {edges[0]}", *inner, f"over {edges[-1]}"]
         else:
-            names = ["any number"]
-        return [*names, *(f"code {exact(code)}" for code in self.special), "(blank)"]
+            names = ["any other number" if self.special else "any number"]
+        return [*names, *(f"exactly {exact(code)}" for code in self.special), "(blank)"]
 
     def merged(self, into: Array) -> tuple["Bins", Array]:
         """Send ordinary bin k to into[k]. Returns the new bins and the map for every bin."""

@@ -40,6 +40,11 @@ def headline(v: Verdict) -> str:
             f"{NAMES[v.beats_chance[0]]} does. Do not use it to decide."
         )
     auc = v.chosen.auc.value
+    if (holdout := v.aucs[v.recommended].holdout) and holdout.high < v.chosen.auc_interval.low:
+        return (
+            f"The model does not hold up: its AUC falls from {auc:.2f} on the training rows to "
+            f"{holdout.value:.2f} on the hold-out."
+        )
     grade = ["weakly", "moderately well", "well", "very well"][
         np.searchsorted([0.65, 0.75, 0.85], auc)
     ]

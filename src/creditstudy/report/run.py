@@ -66,7 +66,7 @@ def _prepare(study: Study, built: Path, scratch: Path) -> tuple[Study, str]:
     """Read the data once, so that bad input is refused before any kernel starts."""
     import pyarrow
 
-    from creditstudy.table.dataset import from_file
+    from creditstudy.table.load import from_file
 
     data = from_file(study)
     print(
@@ -82,7 +82,7 @@ def _prepare(study: Study, built: Path, scratch: Path) -> tuple[Study, str]:
 
 def _work_ahead(built: Path) -> None:
     """On a spare core, compute what later notebooks will ask for. They report any failure."""
-    from creditstudy.table.dataset import load
+    from creditstudy.table.load import load
     from creditstudy.validation.nested import MODELS, predict_fold
     from creditstudy.validation.verdict import aucs
 
@@ -96,7 +96,7 @@ def _work_ahead(built: Path) -> None:
 
 
 def _save_model(built: Path) -> None:
-    from creditstudy.table.dataset import load
+    from creditstudy.table.load import load
     from creditstudy.validation.verdict import Verdict
 
     Verdict(load(built / "study.toml")).save(built)

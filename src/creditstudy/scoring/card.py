@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,10 @@ class Characteristic(Column, kw_only=True, omit_defaults=True, dict=True):
     def points(self) -> Array:
         """By bin. What the table cannot score counts as average."""
         return np.array([line.points or 0 for line in self.lines] + [0], np.int32)
+
+    @property
+    def fraction(self) -> float:
+        return max(1, self.limits[1] / 100) if self.limits else 1
 
     def unscorable(self, values: pd.Series, codes: Array) -> Array:
         """Which values have no line with points, or lie beyond the limits."""
@@ -117,7 +121,8 @@ class Card(Struct, kw_only=True):
         for each in self.characteristics:
             for label, line in zip(each.bins.labels(), each.lines, strict=True):
                 lines.append((each.title, label, "refer" if line.points is None else line.points))
-            lines.append((each.title, _otherwise(each), "refer"))
+            if not each.limits or each.lines[0].points is not None:
+                lines.append((each.title, _otherwise(each), "refer"))
         return pd.DataFrame(lines, columns=["characteristic", "answer", "points"])
 
     def save(self, path: str | Path) -> None:
@@ -167,7 +172,7 @@ def tabulate(
         points = np.round((effect - average) * study.points.double / math.log(2)).astype(int)
         spread[name] = np.average(points**2, weights=tally.count)
         if np.ptp(points[tally.count > 0]):
-            characteristics.append(_characteristic(rows.columns[name], rows.X[name], tally, points))
+            characteristics.append(_characteristic(rows, name, tally, points))
     return Card(
         format=FORMAT,
         model=model,
@@ -184,24 +189,33 @@ def _points(scale: Scale, log_odds: float) -> float:
     return scale.base + (log_odds - math.log(scale.odds)) * scale.double / math.log(2)
 
 
-def _characteristic(
-    column: Column, values: pd.Series, tally: Tally, points: Array
-) -> Characteristic:
-    """Bins with equal points share a line."""
-    ordinary = points[: tally.bins.ordinary]
-    if column.kind == "number":
-        into = np.cumsum(np.r_[0, np.diff(ordinary) != 0])
-        limits = _limits(values.to_numpy()[tally.codes < tally.bins.ordinary])
+def _characteristic(rows: Rows, name: str, tally: Tally, points: Array) -> Characteristic:
+    """Bins with equal points share a line. An answer that no training row gave gets no points."""
+    bins, limits = tally.bins, None
+    known = (tally.count > 0) | (np.arange(bins.size) < bins.ordinary)
+    known[bins.blank] &= name not in rows.never_blank
+    scored = [int(p) if ok else None for p, ok in zip(points, known, strict=True)]
+    ordinary, apart = scored[: bins.ordinary], scored[bins.ordinary :]
+    if bins.groups is not None:
+        merged, into = np.unique(points[: bins.ordinary], return_inverse=True)
+        lines = _lines(bins.merged(into)[0], [*merged.tolist(), *apart])
     else:
-        into, limits = np.unique(ordinary, return_inverse=True)[1], None
-    bins, to = tally.bins.merged(into)
-    merged: list[int | None] = [None] * (bins.size - 1)
-    for k in range(tally.bins.size - 1):
-        if tally.count[k] or (k < len(ordinary) and tally.stated):
-            merged[to[k]] = int(points[k])
-    return Characteristic(
-        **msgspec.structs.asdict(column), limits=limits, lines=_lines(bins, merged)
-    )
+        x = rows.X[name].to_numpy()[tally.codes < bins.ordinary]
+        limits = low, high = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
+        if not tally.stated and ((x == low) | (x == high)).all():  # As in 0 and 1: nothing between.
+            ends = dict.fromkeys(limits if len(x) else ())
+            values = [ordinary[np.searchsorted(bins.edges, end)] for end in ends]
+            lines = _lines(Bins(special=(*ends, *bins.special)), [None, *values, *apart])
+        else:
+            jumps = np.r_[True, np.diff(points[: bins.ordinary]) != 0]
+            lines = _lines(
+                bins.merged(np.cumsum(jumps) - 1)[0], [*compress(ordinary, jumps), *apart]
+            )
+            limits = _limits(low, high)
+    fields = msgspec.structs.asdict(rows.columns[name])
+    levels = {level for line in lines for level in line.levels}
+    fields["codes"] = {code: level for code, level in fields["codes"].items() if level in levels}
+    return Characteristic(**fields, limits=limits, lines=lines)
 
 
 def _lines(bins: Bins, points: list[int | None]) -> list[Line]:
@@ -217,14 +231,13 @@ def _lines(bins: Bins, points: list[int | None]) -> list[Line]:
     return [Line(**answer, points=p) for answer, p in zip_longest(answers, points[: len(answers)])]
 
 
-def _limits(x: Array) -> tuple[float, float]:
-    """Round numbers one to two training ranges beyond the data, on its side of zero.
+def _limits(low: float, high: float) -> tuple[float, float]:
+    """Round numbers one to two training ranges beyond the data.
 
-    A column of two values, such as 0 and 1, has no room beyond them.
+    Below data that was never negative, the limit is a tenth to a fifth of its least value.
     """
-    low, high = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
-    if ((x == low) | (x == high)).all():
-        return low, high
     span = high - low
     floor = roundest(low - 2 * span, low - span)
-    return max(floor, 0.0) if low >= 0 else floor, roundest(high + span, high + 2 * span)
+    if low >= 0:
+        floor = max(floor, roundest(low / 10, low / 5))
+    return floor, roundest(high + span, high + 2 * span)

@@ -13,7 +13,7 @@ from creditstudy.arrays import Array
 from creditstudy.errors import StudyError, listed
 from creditstudy.features.bins import exact
 from creditstudy.scoring.card import Card, Characteristic
-from creditstudy.table.files import cells_of, names_of
+from creditstudy.table.cells import from_series, names_of
 from creditstudy.table.spelling import match
 
 REASONS = 4
@@ -23,7 +23,7 @@ NO_SHORTFALL = "No answer is below average, but the total is below the cut-off"
 def score_frame(card: Card, frame: pd.DataFrame) -> pd.DataFrame:
     names = names_of(frame)
     where = find_columns(card, names)
-    results = decide(card, len(frame), lambda name: cells_of(frame.iloc[:, where[name]]))
+    results = decide(card, len(frame), lambda name: from_series(frame.iloc[:, where[name]]))
     scored = pa.table(results).to_pandas().set_axis(frame.index)
     if card.identifier in where:
         scored.insert(
@@ -122,11 +122,17 @@ def _flags(problems: list[tuple[Characteristic, Array, Array]], refer: Array) ->
     rows, parts = np.flatnonzero(refer), []
     for each, code, unscorable in problems:
         bins, (low, high) = each.bins, each.limits or (0, 0)
-        causes = [f"outside the range {exact(low)} to {exact(high)}"] * bins.ordinary
-        causes += ["a special code not seen in training"] * len(bins.special)
+        two_valued = each.lines[0].points is None
+        beyond = (
+            "a value not seen in training"
+            if two_valued
+            else f"outside the range {exact(low)} to {exact(high)}"
+        )
+        unreadable = "not a readable number" + " with its % sign" * (each.unit == "%")
+        causes = [beyond] * bins.ordinary + ["a code not seen in training"] * len(bins.special)
         causes += [
             "blank, which no training row was",
-            "not a readable number" if each.limits else "a category not seen in training",
+            unreadable if each.limits else "a category not seen in training",
         ]
         messages = ["", *(f"{each.name}: {cause}; " for cause in causes)]
         parts.append(pa.array(messages).take((code[rows] + 1) * unscorable[rows]))

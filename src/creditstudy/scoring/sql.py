@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from creditstudy.features.bins import exact
 from creditstudy.scoring.card import Card, Characteristic, Line
-from creditstudy.table.numbers import CURRENCIES
+from creditstudy.table.numbers import CURRENCIES, INFINITE
 from creditstudy.table.spelling import MISSING, MISSING_NUMBER, key
 
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -26,6 +26,8 @@ def to_sql(card: Card) -> str:
     steps = {
         "cells": [f"a.{_name(card.identifier)} AS id" if card.identifier else "1 AS id"]
         + [column for j, c in each for column in _cell(c, j)],
+        "bare": ["*", *(f"{_bare(c, j)} AS bare{j}" for j, c in numbers)],
+        "signs": ["*", *(f"{_signed(j)} AS signed{j}" for j, _ in numbers)],
         "digits": ["*", *(f"{_digits(c, j)} AS digits{j}" for j, c in numbers)],
         "numbers": ["*", *(f"{_number(c, j)} AS number{j}" for j, c in numbers)],
         "lines": ["*", *(f"{_points(c, j)} AS points{j}" for j, c in each)],
@@ -68,7 +70,9 @@ def _text(text: str) -> str:
 
 
 def _list(texts: Iterable[str]) -> str:
-    return f"({', '.join(map(_text, sorted(set(texts))))})"
+    """The database lowers what is not ASCII itself, since each does that in its own way."""
+    items = (_text(t) if t.isascii() else f"LOWER({_text(t)})" for t in sorted(set(texts)))
+    return f"({', '.join(items)})"
 
 
 def _float(number: float) -> str:
@@ -79,7 +83,10 @@ def _float(number: float) -> str:
 def _cell(c: Characteristic, j: int) -> list[str]:
     """The cell as lower-case text and, if the database holds it as one, as a number."""
     cell = f"a.{_name(c.name)}"
-    columns = [f"LOWER(TRIM(REPLACE(COALESCE(CAST({cell} AS VARCHAR), ''), '  ', ' '))) AS text{j}"]
+    text = f"COALESCE(CAST({cell} AS VARCHAR), '')"
+    if c.kind == "number":  # No-break spaces, of both widths.
+        text = f"REPLACE(REPLACE({text}, '\xa0', ' '), '\u202f', ' ')"
+    columns = [f"LOWER(TRIM({text})) AS text{j}"]
     if c.kind == "number":
         columns.append(
             f"CASE WHEN LOWER(TYPEOF({cell})) NOT IN ('text', 'varchar', 'boolean', 'float') THEN "
@@ -88,15 +95,38 @@ def _cell(c: Characteristic, j: int) -> list[str]:
     return columns
 
 
-def _digits(c: Characteristic, j: int) -> str:
-    """Text without its unit and thousands separators, and with a decimal point."""
-    marks = f"{c.unit}{'s' * c.unit.isalpha()} " if c.unit else CURRENCIES + " "
-    text = f"RTRIM(TRIM(text{j}, {_text(marks)}), '+')"
+def _bare(c: Characteristic, j: int) -> str:
+    """Text without its unit, and with one kind of thousands separator."""
+    text = f"RTRIM(text{j}, 's')" if c.unit.isalpha() else f"text{j}"
+    for mark in [c.unit] if c.unit else CURRENCIES:
+        text = f"REPLACE({text}, {_text(mark)}, '')"
     thousands = "," if c.decimal == "." else "."
-    grouped = f"{text} || '{c.decimal}' LIKE '%_{thousands}___{c.decimal}%'"
-    grouped += f" AND {text} NOT LIKE '%{c.decimal}%{thousands}%'"
-    text = f"REPLACE({text}, '{thousands}', CASE WHEN {grouped} THEN '' ELSE '?' END)"
-    return text if c.decimal == "." else f"REPLACE({text}, ',', '.')"
+    return f"REPLACE(REPLACE(TRIM({text}), ' ', '{thousands}'), '''', '{thousands}')"
+
+
+def _signed(j: int) -> str:
+    """(40) and 40- as -40, and 3+ as 3."""
+    bare = f"bare{j}"
+    shorter = f"SUBSTR({bare}, 1, LENGTH({bare}) - 1)"
+    return (
+        f"CASE WHEN {bare} LIKE '(%)' THEN '-' || SUBSTR({shorter}, 2)\n"
+        f"      WHEN {bare} LIKE '%-' THEN '-' || {shorter}\n"
+        f"      WHEN {bare} LIKE '%+' THEN {shorter} ELSE {bare} END"
+    )
+
+
+def _digits(c: Characteristic, j: int) -> str:
+    """With a decimal point, and without thousands separators if they stand where they should."""
+    text, point, thousands = f"signed{j}", c.decimal, "," if c.decimal == "." else "."
+    grouped = (
+        f"{text} || '{point}' GLOB '*[0-9]{thousands}[0-9][0-9][0-9]{point}*'\n"
+        f"      AND {text} NOT LIKE '%{point}%{thousands}%' AND LTRIM({text}, '+-') NOT LIKE '0%'"
+    )
+    other = (
+        f"CASE WHEN {text} LIKE '%e%' THEN '{thousands}' ELSE '?' END" if point == "," else "'?'"
+    )
+    text = f"REPLACE({text}, '{thousands}', CASE WHEN {grouped} THEN '' ELSE {other} END)"
+    return text if point == "." else f"REPLACE({text}, ',', '.')"
 
 
 def _number(c: Characteristic, j: int) -> str:
@@ -116,9 +146,10 @@ def _points(c: Characteristic, j: int) -> str:
     cases, bins = [], c.bins
     if c.kind == "number":
         cases.append((f"text{j} IN {_list(MISSING_NUMBER)}", c.lines[-1]))
-        unreadable = f"number{j} IS NULL OR ABS(number{j}) > 1e308"
+        unreadable = f"number{j} IS NULL OR ABS(number{j}) > {INFINITE}"
         if c.unit == "%":
-            unreadable += f" OR ABS(number{j}) <= 1 AND number{j} <> 0 AND INSTR(text{j}, '%') = 0"
+            unreadable += f" OR ABS(number{j}) <= {_float(c.fraction)} AND number{j} <> 0"
+            unreadable += f" AND INSTR(text{j}, '%') = 0"
         cases.append((unreadable, Line(points=None)))
         cases += [
             (f"number{j} = {_float(line.code)}", line) for line in c.lines if line.code is not None
@@ -145,7 +176,7 @@ def _points(c: Characteristic, j: int) -> str:
 
 
 def _spellings(c: Characteristic, levels: list[str]) -> Iterable[str]:
-    """What LOWER makes of a level in each letter case. SQLite's lowers ASCII only."""
+    """A level and its codes, in each letter case."""
     for level in [*levels, *(code for code, level in c.codes.items() if level in levels)]:
         for text in (level, level.lower(), level.upper(), level.title(), level.capitalize()):
             yield text.translate(ASCII_LOWER).rstrip(".")

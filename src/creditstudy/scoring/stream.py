@@ -13,38 +13,53 @@ from creditstudy.errors import StudyError
 from creditstudy.scoring.card import Card, load_model
 from creditstudy.scoring.decide import decide, find_columns, identifier_name
 from creditstudy.table.files import Source
+from creditstudy.table.numbers import Spellings, is_typed
 
 
-def score_file(model: Path, applications: Path, out: Path) -> Counter[str]:
-    """Write `out` whole or not at all. Returns the number of each decision."""
+def score_file(model: Path, applications: Path, out: Path, sheet: str = "") -> str:
+    """Write `out` whole or not at all. Returns a line that says what was done."""
     card = load_model(model)
-    source = Source(applications, [card.identifier, *(each.name for each in card.characteristics)])
+    expected = [card.identifier, *(each.name for each in card.characteristics)]
+    source, decisions = Source(applications, expected, sheet), Counter[str]()
     if out.exists() and (out.is_dir() or out.samefile(model) or out.samefile(applications)):
         raise StudyError(
             f"--out {out} is {'a folder' if out.is_dir() else 'an input'}. Name a new file."
         )
-    where, decisions = find_columns(card, _names(card, source)), Counter[str]()
+    where = find_columns(card, _names(card, source))
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".scoring-") as folder:
         part = Path(folder, "scored.csv")
         with part.open("wb") as file:
             for batch in source.batches():
-                scored = _scored(
-                    card, batch.select(list(where.values())).rename_columns(list(where))
-                )
-                pyarrow.csv.write_csv(
-                    scored, file, pyarrow.csv.WriteOptions(include_header=not file.tell())
-                )
-                decisions.update(
-                    {
-                        c["values"]: c["counts"]
-                        for c in pc.value_counts(scored["decision"]).to_pylist()
-                    }
-                )
+                needed = batch.select(list(where.values())).rename_columns(list(where))
+                scored = _scored(card, needed)
+                options = pyarrow.csv.WriteOptions(include_header=not file.tell())
+                pyarrow.csv.write_csv(scored, file, options)
+                counts = pc.value_counts(scored["decision"]).to_pylist()
+                decisions.update({count["values"]: count["counts"] for count in counts})
         if not decisions:
             raise StudyError(f"{applications.name} has no rows below its header. Export it again.")
         part.replace(out)
-    return decisions
+    each = ", ".join(f"{decisions[name]:,} {name}" for name in ("approve", "decline", "refer"))
+    return ", ".join([f"Scored {decisions.total():,} applications ({each})", *source.skipped()])
+
+
+def _check_decimals(card: Card, batch: pa.Table) -> None:
+    """In a file with the other decimal mark, 35.000 would be misread without complaint."""
+    numeric = [
+        c for c in card.characteristics if c.kind == "number" and not is_typed(batch[c.name])
+    ]
+    spelled = [Spellings(batch[c.name][:5000].combine_chunks()) for c in numeric]
+    seen = [(c, s.digits, s.evidence()) for c, s in zip(numeric, spelled, strict=True)]
+    ours = sum(evidence[c.decimal].sum() for c, _, evidence in seen)
+    other = sum(evidence["," if c.decimal == "." else "."].sum() for c, _, evidence in seen)
+    for c, digits, evidence in seen:
+        if other > ours and evidence["?"].any():
+            raise StudyError(
+                f"{digits[int(evidence['?'].argmax())]} in “{c.name}” is ambiguous: the model's "
+                f"decimal mark is “{c.decimal}”, but this file uses the other. Save it as the "
+                "training file was."
+            )
 
 
 def _names(card: Card, source: Source) -> list[str]:
@@ -56,6 +71,8 @@ def _names(card: Card, source: Source) -> list[str]:
 
 def _scored(card: Card, batch: pa.Table) -> pa.Table:
     results = decide(card, len(batch), batch.column)
+    if pc.any(pc.match_substring(results["flags"], "not a readable number")).as_py():
+        _check_decimals(card, batch)
     if card.identifier in batch.column_names:
         results = {identifier_name(card, results): batch[card.identifier]} | results
     table = pa.table(results)

@@ -19,16 +19,35 @@ class Column(Struct, kw_only=True, omit_defaults=True):
     label: str = ""
     decimal: str = "."
     unit: str = ""
-    codes: dict[str, str] = {}  # Levels that the file writes as codes: A11 -> overdrawn.
+    codes: dict[str, str] = {}  # Other ways to write a level: A11 -> overdrawn.
 
     @property
     def title(self) -> str:
         return self.label or self.name
 
+    @property
+    def fraction(self) -> float:
+        """The largest bare number that could be a percentage written as a fraction."""
+        return 1
+
+    def learn_spellings(self, cells: Any, levels: Iterable[str]) -> None:
+        """Record how the file and databases write each level, so that SQL need not guess."""
+        named = {key(level): level for level in levels}
+        written = (str(cell).strip(" ") for cell in encode(cells)[1].to_pylist())
+        odd = {
+            w: named[key(w)]
+            for w in written
+            if key(w) in named and w.lower() != named[key(w)].lower()
+        }
+        for yes, no in [("yes", "no"), ("y", "n"), ("t", "f"), ("true", "false")]:
+            if named.keys() == {yes, no}:
+                odd |= {"true": named[yes], "1": named[yes], "false": named[no], "0": named[no]}
+        self.codes = self.codes | odd
+
     def read(self, cells: Any, levels: Iterable[str] = ()) -> tuple[pd.Series, Array]:
         """The values, and which cells were unreadable. Known `levels` keep their spelling."""
         if self.kind == "number":
-            values, unreadable = read_numbers(cells, self.decimal, self.unit)
+            values, unreadable = read_numbers(cells, self.decimal, self.unit, self.fraction)
             return pd.Series(values, copy=False), unreadable
         known = {key(level): level for level in [*levels, *self.codes.values()]}
         known |= {key(code): level for code, level in self.codes.items()}
@@ -43,6 +62,8 @@ def read_levels(
     written = [str(cell) for cell in distinct.to_pylist()]
     keys = [key(cell) for cell in written]
     names = dict(known)
+    if "+" in keys or "++" in keys:  # Then these are grades.
+        missing = missing - {"-", "--"}
     if not names.keys() >= set(keys):
         counts = np.bincount(where + 1, minlength=len(written) + 1)[1:]
         for i in np.argsort(-counts, kind="stable"):

@@ -1,28 +1,24 @@
-"""Read CSV, workbook and Parquet files, and DataFrames, into Arrow tables of raw cells."""
+"""Read text, workbook and Parquet files into Arrow tables of raw cells."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import chardet
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from python_calamine import CalamineError, CalamineWorkbook
 
-from creditstudy.errors import StudyError, suggestion
+from creditstudy.errors import StudyError, listed, suggestion
+from creditstudy.table.cells import as_text, from_arrow
+from creditstudy.table.dialect import check_quotes, encoding_of, separator_of
 from creditstudy.table.layout import Layout, Row, distinct, find_layout, is_footer
-from creditstudy.table.spelling import tidy
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 10_000_000, 2_000, 500_000_000
 HEAD, FOOT = 100, 20  # How many rows are searched for the header and for totals.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp949", "gb18030"]
-ENCODINGS += ["big5", "cp874", *(f"cp{page}" for page in range(1250, 1257))]
 
 
 class Source:
@@ -61,7 +57,9 @@ class Source:
         if held is None:
             held = _table([], len(self.layout.names))
         for row in reversed(held[-FOOT:].to_pylist() if self.encoding or self.sheet else []):
-            if not is_footer([cell or "" for cell in row.values()]):
+            cells = [cell or "" for cell in row.values()]
+            level = cells[0] and pc.sum(pc.equal(held[0], cells[0])).as_py() > 1  # As "Average" is.
+            if level or not is_footer(cells):
                 break
             self.footers += 1
         yield held[: len(held) - self.footers].rename_columns(self.layout.names)
@@ -73,6 +71,24 @@ class Source:
             batches.append(batch)
             check_size(rows := rows + len(batch), batch.num_columns)
         return pa.concat_tables(batches)
+
+    def description(self) -> list[str]:
+        """How the file was read, in phrases."""
+        marks = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+        text = f"{self.encoding} text separated by {marks.get(self.separator, self.separator)}"
+        kind = (
+            f"sheet “{self.sheet}” of a workbook"
+            if self.sheet
+            else text
+            if self.encoding
+            else "Parquet"
+        )
+        return [kind, "with a header" if self.layout.header else "with no header", *self.skipped()]
+
+    def skipped(self) -> list[str]:
+        above = self.layout.start - bool(self.layout.header)
+        places = [(above, "above the data"), (self.footers, "of totals or notes below the data")]
+        return [f"skipping {n} line{'s' * (n > 1)} {place}" for n, place in places if n > 0]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -88,9 +104,9 @@ class Source:
         from pyarrow.parquet import ParquetFile
 
         file = ParquetFile(self.path)
-        names = distinct([tidy(name) for name in file.schema_arrow.names])
+        names = distinct([name.strip() for name in file.schema_arrow.names])
         self.layout, self.sheet, self.encoding = Layout(0, names, names, 0), "", ""
-        return (pa.table([*map(_plain, batch.columns)], names) for batch in file.iter_batches())
+        return (pa.table([*map(from_arrow, batch.columns)], names) for batch in file.iter_batches())
 
     def _open_workbook(self, expected: Sequence[str]) -> Iterator[pa.Table]:
         with self.path.open("rb") as file:
@@ -101,18 +117,23 @@ class Source:
         for name in [self.sheet] if self.sheet else book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             if rows:
-                layout = find_layout([[*map(_text, row)] for row in rows[:HEAD]], expected)
+                layout = find_layout([[*map(as_text, row)] for row in rows[:HEAD]], expected)
                 options.append((layout, name, rows))
         if not options:
             raise StudyError("it is empty. Export the table again")
         self.layout, self.sheet, rows = max(options, key=lambda o: (o[0].found, len(o[2])))
-        return self._from_rows([*map(_text, row)] for row in rows[self.layout.start :])
+        rivals = [name for layout, name, _ in options if layout.found == self.layout.found > 0]
+        if len(rivals) > 1:
+            raise StudyError(
+                f"the sheets {listed(rivals)} all look like the table. Name one with --sheet"
+            )
+        return self._from_rows([*map(as_text, row)] for row in rows[self.layout.start :])
 
     def _open_text(self, expected: Sequence[str]) -> Iterator[pa.Table]:
-        self.encoding = self.encoding or _encoding(self.path)
+        self.encoding = self.encoding or encoding_of(self.path)
         with self.path.open(encoding=self.encoding, newline="") as file:
             sample = file.readlines(2_000_000)[: 5 * HEAD]
-        self.separator = self.separator or _separator(sample[:HEAD])
+        self.separator = self.separator or separator_of(sample[:HEAD])
         reader = self._reader(sample)
         head = [(row, reader.line_num) for row in islice(reader, HEAD)]
         self.layout = find_layout([row for row, _ in head], expected)
@@ -160,7 +181,7 @@ class Source:
         if len(row) == width:
             return row
         fitted = (row + [""] * width)[:width]
-        if "".join(row[width:]).strip() or (len(row) < width and not is_footer(fitted)):
+        if "".join(row[width:]).strip() or (1 < len(row) < width and not is_footer(fitted)):
             raise StudyError(
                 f"line {line:,} has {len(row)} cells where the table has {width}. "
                 f"Look there for a missing or stray “{self.separator}” or quotation mark"
@@ -176,7 +197,7 @@ class Source:
         if not (self.encoding or self.sheet):
             return batch
         if self.separator:
-            _check_quotes(batch, self.separator)
+            check_quotes(batch, self.separator)
         filler = _all(batch, ["" for _ in batch.columns])
         if self.layout.header:
             filler = pc.or_(filler, _all(batch, self.layout.header))
@@ -193,15 +214,6 @@ def _all(batch: pa.Table, cells: Row) -> Any:
     return same
 
 
-def _check_quotes(batch: pa.Table, separator: str) -> None:
-    """An unclosed quotation mark folds the rows after it into one cell."""
-    row = f"[\r\n]([^\r\n]*{re.escape(separator)}){{{min(batch.num_columns - 1, 20)}}}"
-    for j, column in enumerate(batch.columns if batch.num_columns > 1 else [], 1):
-        long = column.filter(pc.greater(pc.binary_length(column), 2 * batch.num_columns + 20))
-        if len(long) and pc.any(pc.match_substring_regex(long, row)).as_py():
-            raise StudyError(f"a quotation mark in column {j} is never closed. Remove or close it")
-
-
 def check_size(rows: int, columns: int) -> None:
     for count, most, what in [
         (rows, MAX_ROWS, "rows"),
@@ -214,75 +226,6 @@ def check_size(rows: int, columns: int) -> None:
             )
 
 
-def _encoding(path: Path) -> str:
-    """chardet's answer, given the first words of the file that are not plain ASCII."""
-    with path.open("rb") as file:
-        block = next(
-            (
-                b
-                for b in iter(lambda: file.read(1 << 20) + file.readline(1 << 20), b"")
-                if not b.isascii()
-            ),
-            b"",
-        )
-        file.seek(0)
-        start = file.read(4096)
-    cells = dict.fromkeys(cell for cell in re.split(rb'[,;\t"\r\n]', block) if not cell.isascii())
-    sample = start if start.count(0) > len(start) / 8 else b" ".join(cells)
-    found = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
-    if found is None:
-        raise StudyError("it is not a CSV, Excel or Parquet file. Save it as one of those")
-    return found
-
-
-def _separator(lines: list[str]) -> str:
-    lines = [line.replace("\0", "") for line in lines if line.strip()]
-    common = [mark for mark in ",;\t|" if sum(mark in line for line in lines) * 2 >= len(lines)]
-    if len(common) < 2:
-        return common[0] if common else " " if all(" " in line for line in lines[-3:]) else ","
-    from clevercsv import Detector
-
-    dialect = Detector().detect("".join(lines)[:50_000], delimiters=common)
-    return str((dialect and dialect.delimiter) or common[0])
-
-
-def _text(cell: object) -> str:
-    """A workbook cell as text. A fraction gets an exponent, so no decimal setting misreads it."""
-    if not isinstance(cell, float):
-        return str(cell)
-    return f"{cell:.0f}" if cell.is_integer() else repr(cell) + "e0" * ("e" not in repr(cell))
-
-
 def _table(rows: Sequence[Row], width: int) -> pa.Table:
     columns = [pa.array([row[j] or None for row in rows], pa.string()) for j in range(width)]
     return pa.table(columns, [str(j) for j in range(width)])
-
-
-def _plain(column: Any) -> Any:
-    """A typed column as numbers or as text."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_integer(column.type) or column.type in (pa.float64(), pa.large_string()):
-        return column
-    if pa.types.is_nested(column.type):
-        return pa.array(
-            [None if cell is None else str(cell) for cell in column.to_pylist()], pa.string()
-        )
-    text = column.cast(pa.string())  # By way of text, a 32-bit 0.1 stays 0.1.
-    fraction = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
-    return text.cast(pa.float64()) if fraction else text
-
-
-def cells_of(series: pd.Series) -> Any:
-    """A DataFrame's column in the form that a file's column has."""
-    try:
-        cells = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # Numbers and text mixed.
-        cells = pa.array(series.map(_text, na_action="ignore"), pa.string(), from_pandas=True)
-    return _plain(cells)
-
-
-def names_of(frame: pd.DataFrame) -> list[str]:
-    if not isinstance(frame, pd.DataFrame):
-        raise StudyError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
-    return distinct([tidy(str(name)) for name in frame.columns])

@@ -8,7 +8,7 @@ from itertools import accumulate
 from statistics import median
 
 from creditstudy.errors import StudyError
-from creditstudy.table.spelling import MISSING_NUMBER, key, name_key, tidy
+from creditstudy.table.spelling import MISSING_NUMBER, key, name_key
 
 Row = Sequence[str]
 NUMBER = re.compile(r"[-+(]?[$€£¥₹]? ?-?[\d.,' ]*\d(e[-+]?\d+)? ?[%+)$€£]?")
@@ -42,11 +42,13 @@ def find_layout(rows: Sequence[Row], expected: Sequence[str]) -> Layout:
         first = next((i for i in wide if body.resembles(grid[i])), wide[0] + 1)
         above = [i for i in wide if i < first][-2:]
         if not above:
+            while first - 1 in used and len(rows[first - 1]) == width:
+                first -= 1  # A row with few cells filled is still a row.
             return Layout(first, [f"V{j + 1}" for j in range(width)], [], 0)
         main = max(above, key=lambda i: len(set(grid[i]) - {""}))
 
     start, other = main + 1, main - 1
-    if start < len(grid) and body.is_second_header(grid[start]):
+    if start + 5 < len(grid) and body.is_second_header(grid[start]):
         start, other = start + 1, start
         if len(set(grid[other]) - {""}) > len(set(grid[main]) - {""}):
             main, other = other, main
@@ -94,7 +96,7 @@ class _Body:
 
 def _names(header: Row, groups: Row, width: int) -> list[str]:
     """Fill blank names and tell repeated ones apart, from the other header row if there is one."""
-    own, above = ([*map(tidy, row), *[""] * width][:width] for row in (header, groups))
+    own, above = ([*map(str.strip, row), *[""] * width][:width] for row in (header, groups))
     spanning: Iterable[str] = accumulate(above, lambda left, cell: cell or left)
     repeats = Counter(own)
     return distinct(
@@ -119,8 +121,8 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 def is_footer(row: Row) -> bool:
     """Whether a row at the foot of a table is a total or a note."""
-    cells = [key(cell) for cell in row if cell.strip()]
+    cells = [*filter(None, map(key, row))]
     if not cells or TOTAL.match(cells[0]):
         return all(NUMBER.fullmatch(cell) or cell in MISSING_NUMBER for cell in cells[1:])
-    sentence = len(cells[0].split()) > 2 or re.search(r"^```|:( |$)| rows?\b", cells[0])
+    sentence = len(cells[0].split()) > 4 or re.search(r"^```|:( |$)| rows?\b", cells[0])
     return bool(sentence and row[0].strip() and len(cells) <= min(2, len(row) // 3))

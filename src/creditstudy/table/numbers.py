@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from creditstudy.arrays import Array
 from creditstudy.table.spelling import MISSING_NUMBER
 
+INFINITE = 1e75  # Products and squares of larger numbers would overflow.
 CURRENCIES = "$€£¥₹"
 _PARTS = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>(?:r?\p{Sc}|usd|eur|gbp|chf|inr)?) ?(?P<minus>-?)"
@@ -103,20 +104,28 @@ class Spellings:
         return np.where(self.negative, -values, values)
 
 
-def read_numbers(cells: Any, decimal: str = ".", unit: str = "") -> tuple[Array, Array]:
-    """A column in a known format: its values, and which cells are unreadable or infinite."""
+def read_numbers(
+    cells: Any, decimal: str = ".", unit: str = "", fraction: float = 1
+) -> tuple[Array, Array]:
+    """A column in a known format: its values, and which cells are unreadable or infinite.
+
+    Among percentages, a bare number up to `fraction` is unreadable: 0.25 may mean 25% or 0.25%.
+    """
     if is_typed(cells) or (decimal == "." and (plain := _plain(cells)) is not None):
         typed = cells if is_typed(cells) else plain
         values = np.asarray(typed.to_numpy(zero_copy_only=False), dtype=float)
-        unreadable, bare = np.isinf(values), np.array(True)
+        unreadable, bare = np.abs(values) > INFINITE, np.array(True)
     else:
         where, written = encode(cells.fill_null(""))
         spellings = Spellings(written)
         distinct = spellings.values(decimal, unit)
-        values, unreadable = distinct[where], (~np.isfinite(distinct) & ~spellings.blank)[where]
+        values, unreadable = (
+            distinct[where],
+            ~((np.abs(distinct) <= INFINITE) | spellings.blank)[where],
+        )
         bare = _flags(pc.equal(spellings.unit, ""))[where]
-    if unit == "%":  # Among percentages, a bare 0.25 may mean 25% or 0.25%.
-        unreadable = unreadable | (bare & (np.abs(values) <= 1) & (values != 0))
+    if unit == "%":
+        unreadable = unreadable | (bare & (np.abs(values) <= fraction) & (values != 0))
     return np.where(unreadable, np.nan, values) if unreadable.any() else values, unreadable
 
 

@@ -1,6 +1,7 @@
 """A set of rows with known outcomes: all that a model is given to learn from."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +23,7 @@ class Rows:
     study: Study
     role: str  # For sentences: "training rows".
     fingerprint: str
+    never_blank: Collection[str] = ()  # Columns in which any NaN was unreadable, not blank.
 
     def __len__(self) -> int:
         return len(self.y)
@@ -33,9 +35,9 @@ class Rows:
         if mask.all():
             return replace(self, role=role) if role else self
         mark = fingerprint(self, hashlib.sha256(np.packbits(mask).tobytes()).hexdigest())
-        X = self.X[mask].reset_index(drop=True)
-        return Rows(
-            X, self.y[mask], self.applicant[mask], self.columns, self.study, role or self.role, mark
+        X, y, applicant = self.X[mask].reset_index(drop=True), self.y[mask], self.applicant[mask]
+        return replace(
+            self, X=X, y=y, applicant=applicant, role=role or self.role, fingerprint=mark
         )
 
     @cached_property
@@ -73,9 +75,6 @@ class Rows:
             return rows
         place = rows._lots[1]
         chosen = place * most % len(rows) < most
-        chosen |= (
-            (place < 5) | (place >= len(rows) - 5)
-            if min(np.bincount(rows.y[chosen], minlength=2)) < 5
-            else False
-        )
+        if np.bincount(rows.y[chosen], minlength=2).min() < 5:
+            chosen |= (place < 5) | (place >= len(rows) - 5)
         return rows.take(chosen, f"sampled {self.role}")

@@ -11,7 +11,7 @@ MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n
 MISSING |= {"n.a", "—", ".", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?"}
 MISSING_NUMBER = MISSING | {"none", "missing"}  # As categories, these two are real answers.
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30}(e[-+]?[0-9]{1,2})?|,00?)?")
-_INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])
+_INVISIBLE = dict.fromkeys([0, 0x1A, 0x200B, 0xFEFF])
 
 
 def tidy(text: str) -> str:
@@ -32,8 +32,8 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_]", "", key(name))
 
 
-def words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+def words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def match(name: str, names: Sequence[str]) -> str | None:

@@ -59,8 +59,10 @@ def applicants(identifiers: pa.Table, copies: Array, n: int) -> Array:
         where, written = encode(cells)
         text = pd.Series(written.cast(pa.string()), dtype="str").str.strip().str.lower()
         codes = np.append(pd.factorize(text.mask(text.isin(MISSING)))[0], -1)[where]
-        rows = np.flatnonzero(codes >= 0)
-        first = rows[np.unique(codes[rows], return_index=True)[1]][codes[rows]]
+        real = np.bincount(codes + 1)[codes + 1] <= max(n / 20, 25)  # Not a placeholder such as 0.
+        rows = np.flatnonzero((codes >= 0) & real)
+        _, where, same = np.unique(codes[rows], return_index=True, return_inverse=True)
+        first = rows[where][same]
         links.append(np.array([rows, first])[:, rows != first])
     pairs = np.hstack(links)
     if not pairs.size:
