@@ -16,7 +16,7 @@ from creditstudy.solvers.loo import tolerance_at, unchecked_leave_one_out
 from creditstudy.solvers.newton import Regression, regress
 from creditstudy.table.rows import Rows
 
-MAX_ROWS, MAX_COLUMNS = 20_000, 30
+MAX_ROWS, MAX_COLUMNS = 10_000, 30
 
 
 @dataclass

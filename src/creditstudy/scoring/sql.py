@@ -11,9 +11,11 @@ from creditstudy.table.numbers import CURRENCIES, INFINITE
 from creditstudy.table.spelling import MISSING, MISSING_NUMBER, key
 
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+FENCE = f"LIMIT {10**15} OFFSET 0"
 HEADER = """\
 -- Scores the table or view `applications`: one row each, with p_good, points and decision.
 -- In `lines`, NULL points mean that the table cannot score the answer, so it is referred.
+-- The LIMITs stop SQLite from merging the steps, which would repeat each one many times over.
 """
 
 
@@ -38,7 +40,7 @@ def to_sql(card: Card) -> str:
         ],
     }
     queries = [
-        f"{step} AS (\n  SELECT\n    " + ",\n    ".join(columns) + f"\n  FROM {source}\n)"
+        f"{step} AS (\n  SELECT\n    " + ",\n    ".join(columns) + f"\n  FROM {source} {FENCE}\n)"
         for (step, columns), source in zip(
             steps.items(), ["applications AS a", *steps], strict=False
         )

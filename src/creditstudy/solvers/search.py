@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from creditstudy.arrays import Array
 from creditstudy.solvers.descent import cross_entropy, sigmoid
 from creditstudy.solvers.design import Dense, independent, standardize
-from creditstudy.solvers.newton import ALIASED, Fit, hessian, newton, regress, variance
+from creditstudy.solvers.newton import ALIASED, Fit, Regression, hessian, newton, regress, variance
 
 Term = tuple[int, ...]  # One block's number, or two for their interaction.
 MAX_TERMS = 30
@@ -153,10 +154,14 @@ class _Pool:
 
 def type_two(blocks: list[Array], terms: list[Term], y: Array) -> list[tuple[float, int]]:
     """Each term's likelihood ratio and df, after all other terms that do not contain it."""
+
+    @cache
+    def fit(some: frozenset[Term]) -> Regression:
+        return regress(matrix(blocks, [term for term in terms if term in some], len(y)), y)
+
     tests = []
     for term in terms:
-        others = [other for other in terms if not set(term) <= set(other)]
-        small = regress(matrix(blocks, others, len(y)), y)
-        large = regress(matrix(blocks, [*others, term], len(y)), y)
+        others = frozenset(other for other in terms if not set(term) <= set(other))
+        small, large = fit(others), fit(others | {term})
         tests.append((max(small.deviance - large.deviance, 0), large.rank - small.rank))
     return tests
