@@ -140,8 +140,8 @@ def test_a_chapter_is_one_notebook(work, tmp_path):
 
 def test_an_executed_notebook_carries_on_with_a_new_parameter(own_report, tmp_path):
     notebook = nbformat.read(own_report / "notebooks/03_discretize.ipynb", 4)
-    injected = next(c for c in notebook.cells if "injected-parameters" in c.metadata["tags"])
-    injected.source += "\nthresholds = {'income': '> 12345'}"
+    first = next(cell for cell in notebook.cells if "parameters" in cell.metadata["tags"])
+    first.source += "\nthresholds = {'income': '> 12345'}"
     nbformat.write(notebook, tmp_path / "in.ipynb")
     papermill = [
         command()[0],

@@ -219,7 +219,7 @@ def test_sql_agrees_on_typed_and_text_columns(model):
         "1.2.3",
         "n/a",
         "",
-        "3e+",
+        "1e999",
         "e5",
         "0,900",
     ]

@@ -78,10 +78,9 @@ def quality(v: Verdict) -> str:
     best = max(v.data.train.X.columns, key=lambda name: v.data.strength[name])
     return (
         f"It ranks a good applicant above a bad one {v.chosen.auc.value:.0%} of the time. A coin "
-        "would "
-        f"manage 50%, and the strongest single column, “{v.data.columns[best].title}”, "
-        f"{v.data.strength[best]:.0%}. "
-        f"These figures come from the {v.data.train}, each judged by a model fitted without it."
+        f"would manage 50%, and the strongest single column, “{v.data.columns[best].title}”, "
+        f"{v.data.strength[best]:.0%}. These figures come from the {v.data.train}, each judged by "
+        "a model fitted without it."
         + (
             f" On the {v.data.test} the AUC is {v.aucs[v.recommended].holdout}."
             if v.data.test
@@ -119,10 +118,8 @@ def why(v: Verdict) -> str:
     )
     return (
         f"We recommend {NAMES[v.recommended]}. Ridge is the default, and the scorecard replaces "
-        "it by being better by a "
-        f"standard error; here {side}. This one choice between two is made on the folds that "
-        "report it, which can "
-        "flatter the chosen model slightly."
+        f"it by being better by a standard error; here {side}. This one choice between two is "
+        "made on the folds that report it, which can flatter the chosen model slightly."
     )
 
 
@@ -142,9 +139,8 @@ def worries(v: Verdict) -> list[str]:
     if data.leaks:
         found.append(
             f"Left out because each alone gives the outcome away: {listed(data.leaks)}. Related "
-            "columns, also recorded after "
-            "the outcome, may remain and inflate every figure here. Remove them with --drop "
-            "COLUMN (DROP= in make)."
+            "columns, also recorded after the outcome, may remain and inflate every figure here. "
+            "Remove them with --drop COLUMN (DROP= in make)."
         )
     if strong := [name for name in data.train.X.columns if data.strength[name] >= STRONG]:
         found.append(

@@ -14,30 +14,27 @@ from creditstudy.study import Study
 STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
 
 
-def declared(notebook: Path) -> list[str]:
-    """The names that a notebook's `parameters` cell assigns."""
+def declared(notebook: Path) -> dict[str, str]:
+    """What a notebook's `parameters` cell assigns, as name -> code."""
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
-        code = "\n".join(
-            "".join(c["source"]) for c in cells if "parameters" in c["metadata"].get("tags", [])
-        )
-        nodes = ast.walk(ast.parse(code))
+        tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+        lines = ast.parse("\n".join("".join(cell["source"]) for cell in tagged)).body
     except (ValueError, SyntaxError, KeyError) as error:
-        raise StudyError(
-            f"Notebook {notebook.name} or its parameters cannot be read: {error}"
-        ) from None
-    return [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        raise StudyError(f"Notebook {notebook.name} cannot be read: {error}") from None
+    assignments = (line for line in lines if isinstance(line, ast.Assign))
+    return {ast.unparse(line.targets[0]): ast.unparse(line.value) for line in assignments}
 
 
 def parameters(study: Study) -> dict[str, dict[str, Any]]:
-    """What to inject into each notebook. A parameter named like a setting gets its value."""
+    """What to inject into each notebook. Its own default never overrides a study setting."""
     chapters, settings = paths.chapters(), study.settings()
     for name in study.notebooks.keys() - chapters.keys():
         raise StudyError(f"There is no notebook “{name}”. {suggestion(name, chapters)}")
     injected = {}
     for name, notebook in chapters.items():
         names, own = declared(notebook), study.notebooks.get(name, {})
-        shared = {key: settings.get(key) for key in names if key in Study.__struct_fields__}
+        shared = [key for key in names if key in Study.__struct_fields__]
         for key in own:
             if key in shared or key == "study":
                 raise StudyError(
@@ -48,7 +45,8 @@ def parameters(study: Study) -> dict[str, dict[str, Any]]:
                 raise StudyError(
                     f"Notebook {name} has no parameter “{key}”. {suggestion(key, names)}"
                 )
-        injected[name] = {"study": STUDY} | shared | own
+        restored = {key: settings.get(key) for key in shared if names[key] != "None"}
+        injected[name] = {"study": STUDY} | restored | own
     return injected
 
 

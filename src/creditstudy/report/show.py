@@ -86,10 +86,8 @@ def _table(frame: pd.DataFrame, caption: str, formats: dict[str, str], grouped: 
         )
         rows.append(('<tr class="more">' if repeat else "<tr>") + "".join(cells) + "</tr>")
     title = f'<p class="caption">{escape(caption)}</p>' if caption else ""
-    return (
-        f"{title}<div "
-        f'class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
-    )
+    html = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+    return f'{title}<div class="scroll">{html}</div>'
 
 
 def _folded(summary: str, html: str) -> str:

@@ -1,6 +1,7 @@
 """The table of points as one SQL query, which DuckDB and SQLite both run."""
 
 import math
+import re
 import string
 import unicodedata
 from collections.abc import Iterable
@@ -21,12 +22,14 @@ HEADER = """\
 
 def to_sql(card: Card) -> str:
     """A chain of steps, each of which adds columns to the one before."""
+    unnamed = re.fullmatch(r"column \d+", card.identifier)  # Each database names it differently.
+    identifier = "" if unnamed else card.identifier
     each = list(enumerate(card.characteristics, 1))
     numbers = [(j, c) for j, c in each if c.kind == "number"]
     total = " + ".join([str(card.base_points), *(f"COALESCE(points{j}, 0)" for j, _ in each)])
     refer = [f"points{j} IS NULL" for j, _ in each] + [_beyond(c, j) for j, c in numbers]
     steps = {
-        "cells": [f"a.{_name(card.identifier)} AS id" if card.identifier else "1 AS id"]
+        "cells": [f"a.{_name(identifier)} AS id" if identifier else "1 AS id"]
         + [column for j, c in each for column in _cell(c, j)],
         "bare": ["*", *(f"{_bare(c, j)} AS bare{j}" for j, c in numbers)],
         "signs": ["*", *(f"{_signed(j)} AS signed{j}" for j, _ in numbers)],
@@ -50,7 +53,7 @@ def to_sql(card: Card) -> str:
         f"(points - {_float(scale.base)}) * {_float(math.log(2) / scale.double)} + "
         f"{_float(math.log(scale.odds))}"
     )
-    results = [f"id AS {_name(card.identifier)}"] * bool(card.identifier) + [
+    results = [f"id AS {_name(identifier)}"] * bool(identifier) + [
         f"1 / (1 + EXP(-({log_odds}))) AS p_good",
         "points",
         f"CASE WHEN refer THEN 'refer' WHEN points >= {card.cutoff} THEN 'approve' ELSE 'decline' "

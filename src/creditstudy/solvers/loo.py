@@ -40,8 +40,8 @@ def leave_one_out(X: Any, y: Any, l2: float = 0.0) -> Array:
     if separated:
         warnings.warn(
             f"Separation in {separated:,} of {len(y):,} folds: a combination of columns "
-            "classifies some rows perfectly, so those fits stopped when the deviance did. "
-            "Pool rare levels or set l2 above 0.",
+            "classifies some rows perfectly, so those fits stopped when the deviance did. Pool "
+            "rare levels or set l2 above 0.",
             SeparationWarning,
             stacklevel=2,
         )

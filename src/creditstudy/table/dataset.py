@@ -148,8 +148,7 @@ def prepare(table: pa.Table, first_file: int, study: Study, digest: str) -> Data
         raise StudyError(
             f"No predictor is left: {why or 'the target is the only column'}. If a column is "
             "known when the application is made, put it back with --keep COLUMN (KEEP= in make, "
-            "`keep` in a "
-            "study)."
+            "`keep` in a study)."
         )
     return Data(
         study=study,
