@@ -105,21 +105,19 @@ def price(v: Verdict) -> str:
             f"{decline:.3g} for declining everyone."
         )
     return (
-        f"It is wrong about {ours:.1%} of applicants, against {approve:.1%} for approving everyone "
+        f"It is wrong for {ours:.1%} of applicants, against {approve:.1%} for approving everyone "
         f"and {decline:.1%} for declining everyone."
     )
 
 
 def why(v: Verdict) -> str:
     gap = v.nested["scorecard"].log_loss - v.nested["ridge"].log_loss
-    side = (
-        f"its nested log-loss is {abs(gap.value):.4f} {'higher' if gap.value > 0 else 'lower'} "
-        f"than ridge's, with a standard error of {gap.error:.4f}"
-    )
     return (
-        f"We recommend {NAMES[v.recommended]}. Ridge is the default, and the scorecard replaces "
-        f"it by being better by a standard error; here {side}. This one choice between two is "
-        "made on the folds that report it, which can flatter the chosen model slightly."
+        f"We recommend {NAMES[v.recommended]}. Ridge is usually the more accurate of the two, so "
+        "the scorecard is preferred only when its nested log-loss is lower by a standard error. "
+        f"Here it is {abs(gap.value):.4f} {'higher' if gap.value > 0 else 'lower'}, and the "
+        f"standard error is {gap.error:.4f}. This one choice between two is made on the folds "
+        "that report it, which can flatter the chosen model slightly."
     )
 
 

@@ -119,10 +119,11 @@ class Card(Struct, kw_only=True):
         """The table of points, for printing. A line without points refers the application."""
         lines: list[tuple[str, str, Any]] = [("Base points", "everyone", self.base_points)]
         for each in self.characteristics:
-            for label, line in zip(each.bins.labels(), each.lines, strict=True):
-                lines.append((each.title, label, "refer" if line.points is None else line.points))
-            if not each.limits or each.lines[0].points is not None:
-                lines.append((each.title, _otherwise(each), "refer"))
+            answers = [*zip(each.bins.labels(), (line.points for line in each.lines), strict=True)]
+            two_valued = each.limits and answers[0][1] is None
+            otherwise = answers.pop(0)[0] if two_valued else _otherwise(each)
+            for answer, points in [*answers, (otherwise, None)]:
+                lines.append((each.title, answer, "refer" if points is None else points))
         return pd.DataFrame(lines, columns=["characteristic", "answer", "points"])
 
     def save(self, path: str | Path) -> None:
