@@ -93,6 +93,7 @@ def test_an_interrupted_run_leaves_the_old_report_and_no_process(how, work):
         assert process.poll() is None
     children = []
     while len(children) < 4:  # A tracker, the fork server, the helper and a kernel.
+        assert process.poll() is None
         children = process.children(recursive=True)
     process.send_signal(how)
     _, errors = process.communicate(timeout=60)
