@@ -5,6 +5,8 @@ import os
 import shutil
 import signal
 import subprocess
+import time
+from contextlib import suppress
 
 import nbformat
 import psutil
@@ -88,6 +90,7 @@ def test_an_interrupted_run_leaves_the_old_report_and_no_process(how, work):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A job may ignore it.
     )
     while "01_data" not in process.stdout.readline():
         assert process.poll() is None
@@ -95,11 +98,13 @@ def test_an_interrupted_run_leaves_the_old_report_and_no_process(how, work):
     while len(children) < 4:  # A tracker, the fork server, the helper and a kernel.
         assert process.poll() is None
         children = process.children(recursive=True)
+    time.sleep(0.2)  # Past the instant of the fork, into the notebook.
     process.send_signal(how)
     _, errors = process.communicate(timeout=60)
     assert process.returncode and "Traceback" not in errors
-    _, alive = psutil.wait_procs(children, timeout=5)
-    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    for child in psutil.wait_procs(children, timeout=3)[1]:
+        with suppress(psutil.NoSuchProcess):
+            assert child.status() == psutil.STATUS_ZOMBIE
     assert contents(work) == before
 
 

@@ -80,7 +80,8 @@ def _score(model: Path, applications: Path, out: Path, sheet: str | None) -> Non
 def main() -> int:
     options = vars(parser().parse_args())
     for number in (signal.SIGTERM, signal.SIGHUP):  # Clean up as for Ctrl-C.
-        signal.signal(number, signal.default_int_handler)
+        if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(number, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         (_report if options.pop("command") == "report" else _score)(**options)

@@ -9,7 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,8 @@ def child(scratch: Path, job: Callable[..., None], *args: Any) -> Iterator[Any]:
 def _begin(scratch: Path, job: Callable[..., None], args: tuple[Any, ...]) -> None:
     def follow_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        shutil.rmtree(scratch, ignore_errors=True)  # It was killed: leave no rows behind.
+        with suppress(OSError):  # It was killed: leave no rows behind. Renaming stops new writes.
+            shutil.rmtree(scratch.rename(f"{scratch}-abandoned"))
         os.kill(os.getpid(), signal.SIGKILL)
 
     os.setpgid(0, 0)  # Ctrl-C is for the parent to handle.
