@@ -52,6 +52,11 @@ class Characteristic(Column, kw_only=True, omit_defaults=True, dict=True):
         return np.array([line.points or 0 for line in self.lines] + [0], np.int32)
 
     @property
+    def two_valued(self) -> bool:
+        """Whether only exact numbers have points, as with 0 and 1."""
+        return self.kind == "number" and self.lines[0].points is None
+
+    @property
     def fraction(self) -> float:
         return max(1, self.limits[1] / 100) if self.limits else 1
 
@@ -120,8 +125,7 @@ class Card(Struct, kw_only=True):
         lines: list[tuple[str, str, Any]] = [("Base points", "everyone", self.base_points)]
         for each in self.characteristics:
             answers = [*zip(each.bins.labels(), (line.points for line in each.lines), strict=True)]
-            two_valued = each.limits and answers[0][1] is None
-            otherwise = answers.pop(0)[0] if two_valued else _otherwise(each)
+            otherwise = answers.pop(0)[0] if each.two_valued else _otherwise(each)
             for answer, points in [*answers, (otherwise, None)]:
                 lines.append((each.title, answer, "refer" if points is None else points))
         return pd.DataFrame(lines, columns=["characteristic", "answer", "points"])

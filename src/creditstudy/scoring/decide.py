@@ -17,6 +17,7 @@ from creditstudy.table.cells import from_series, names_of
 from creditstudy.table.spelling import match
 
 REASONS = 4
+UNREADABLE = "not a readable number"
 NO_SHORTFALL = "No answer is below average, but the total is below the cut-off"
 
 
@@ -122,13 +123,12 @@ def _flags(problems: list[tuple[Characteristic, Array, Array]], refer: Array) ->
     rows, parts = np.flatnonzero(refer), []
     for each, code, unscorable in problems:
         bins, (low, high) = each.bins, each.limits or (0, 0)
-        two_valued = each.lines[0].points is None
         beyond = (
             "a value not seen in training"
-            if two_valued
+            if each.two_valued
             else f"outside the range {exact(low)} to {exact(high)}"
         )
-        unreadable = "not a readable number" + " with its % sign" * (each.unit == "%")
+        unreadable = UNREADABLE + " with its % sign" * (each.unit == "%")
         causes = [beyond] * bins.ordinary + ["a code not seen in training"] * len(bins.special)
         causes += [
             "blank, which no training row was",

@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from creditstudy.errors import StudyError
 from creditstudy.scoring.card import Card, load_model
-from creditstudy.scoring.decide import decide, find_columns, identifier_name
+from creditstudy.scoring.decide import UNREADABLE, decide, find_columns, identifier_name
 from creditstudy.table.files import Source
 from creditstudy.table.numbers import Spellings, is_typed
 
@@ -71,7 +71,7 @@ def _names(card: Card, source: Source) -> list[str]:
 
 def _scored(card: Card, batch: pa.Table) -> pa.Table:
     results = decide(card, len(batch), batch.column)
-    if pc.any(pc.match_substring(results["flags"], "not a readable number")).as_py():
+    if pc.any(pc.match_substring(results["flags"], UNREADABLE)).as_py():
         _check_decimals(card, batch)
     if card.identifier in batch.column_names:
         results = {identifier_name(card, results): batch[card.identifier]} | results

@@ -9,6 +9,7 @@ from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import standardize
 from creditstudy.solvers.loo import held_out
 from creditstudy.solvers.newton import newton
+from creditstudy.validation.metrics import log_losses
 
 TOLERANCE = 1e-4  # On leave-one-out probabilities.
 
@@ -29,10 +30,10 @@ class RidgePath:
         return sigmoid(self.weights[at, 0] + X @ self.weights[at, 1:])
 
 
-def glmnet_lambdas(X: Array, y: Array, count: int = 100) -> Array:
+def glmnet_lambdas(X: Array, y: Array) -> Array:
     """glmnet's grid: down from 1,000 times the lambda at which the lasso picks nothing."""
     top = max(np.abs(standardize(X)[0].tdot(y - y.mean())).max() / len(y), 1e-6) / 0.001
-    return np.geomspace(top, top * (1e-4 if len(y) >= X.shape[1] else 1e-2), count)
+    return np.geomspace(top, top * (1e-4 if len(y) >= X.shape[1] else 1e-2), 100)
 
 
 def ridge_path(X: Array, y: Array, lambdas: Array) -> RidgePath:
@@ -47,5 +48,5 @@ def ridge_path(X: Array, y: Array, lambdas: Array) -> RidgePath:
         weights.append(fit.weights)
         left_out.append(held_out(design, y, l2, fit, TOLERANCE)[0])
     standardized, p = np.array(weights[1:]), np.array(left_out)
-    loss = -np.log(np.maximum(np.where(y == 1, p, 1 - p), 1e-15)).mean(axis=1)
+    loss = log_losses(y, p).mean(axis=1)
     return RidgePath(np.asarray(lambdas), standardized, standardized @ back.T, p, loss)

@@ -16,7 +16,7 @@ MAX_LEVELS = 1000
 _WHO = "applicant|borrower|client|cust|customer|member|person|user|kunden?|客户"
 _WHAT = "account|acct|agreement|app|application|card|case|contract|loan"
 _ID = r"[-.]?(id|no|nr|num|number|nummer|key|ref|code|#|编号)"
-# These match a whole name. The first two name a person or a loan, whose rows belong together.
+# These match a whole name. SUBJECT_ID and CONTACT can mark rows that belong together.
 SUBJECT_ID = re.compile(rf"({_WHO})({_ID})?|({_WHAT}){_ID}|ssn|socialsecurity({_ID})?|iban")
 CONTACT = re.compile(
     rf"({_WHO}|full|home|work)?(name|e-?mail(address)?|(cell|mobile|tele)?phone|tel|mobile|pan"
