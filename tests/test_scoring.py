@@ -322,3 +322,10 @@ def test_sql_reads_what_the_training_file_wrote(column, spell):
     model = creditstudy.fit(table, target="status", good="Y")
     assert "refer" not in set(model.score(table)["decision"])
     assert_sql_agrees(model, table)
+
+
+def test_a_plus_in_one_row_does_not_change_what_a_dash_means_in_another():
+    table = applications(900)
+    table.loc[:49, "home"] = None
+    model, new = creditstudy.fit(table, target="status", good="Y"), NEW[:2].assign(home=["-", "+"])
+    assert_frame_equal(model.score(new)[:1], model.score(new[:1]))

@@ -62,7 +62,7 @@ def read_levels(
     written = [str(cell) for cell in distinct.to_pylist()]
     keys = [key(cell) for cell in written]
     names = dict(known)
-    if "+" in keys or "++" in keys:  # Then these are grades.
+    if {"+", "++"}.intersection(known or keys):  # Then dashes are grades too.
         missing = missing - {"-", "--"}
     if not names.keys() >= set(keys):
         counts = np.bincount(where + 1, minlength=len(written) + 1)[1:]
