@@ -42,10 +42,11 @@ test: lint  ## Lint, then run the tests and check the notebooks against their co
 	OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist loadfile tests notebooks \
 		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
 
-lint: $(call needs,test)  ## Run ruff and mypy
+lint: $(call needs,test)  ## Run ruff, mypy and import-linter
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	"$(BIN)/lint-imports" --no-logo
 
 notebooks: $(call needs,base)  ## Refresh the notebooks' committed outputs
 	$(RUN) creditstudy.report.notebooks

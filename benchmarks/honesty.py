@@ -5,7 +5,7 @@ import pandas as pd
 from common import print_table
 from sklearn.metrics import roc_auc_score
 
-from creditstudy.table.load import from_frame
+from creditstudy.api import from_frame
 from creditstudy.validation.nested import MODELS, Nested, recommend
 
 RUNS = {"scorecard": 200, "ridge": 200, "stepwise": 100, "forest": 40}

@@ -29,13 +29,15 @@ from threadpoolctl import threadpool_limits
 
 import creditstudy
 from creditstudy import paths
-from creditstudy.features.candidates import candidates, monotone_bins
+from creditstudy.api import from_frame
+from creditstudy.features.candidates import candidates
+from creditstudy.features.monotone import coarsen
+from creditstudy.settings import DEFAULTS
 from creditstudy.solvers import search
 from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import from_bins
 from creditstudy.solvers.newton import newton
 from creditstudy.solvers.ridge_path import glmnet_lambdas, ridge_path
-from creditstudy.table.load import from_frame
 
 BIN = Path(sys.executable).parent
 
@@ -158,7 +160,7 @@ def against_r():
 
 def one_fit(rows):
     """A ridge fit to an indicator for each bin. Each library gets its own best input format."""
-    tallies, y = list(candidates(rows).values()), rows.y
+    tallies, y = list(candidates(rows, DEFAULTS).values()), rows.y
     codes = [np.unique(t.codes, return_inverse=True)[1].astype(np.uint8) for t in tallies]
     blocks = [np.eye(code.max() + 1) for code in codes]
     frame = pd.DataFrame({f"x{j}": pd.Categorical(code) for j, code in enumerate(codes)})
@@ -208,10 +210,10 @@ def penalised_statsmodels(X, y, l2):
 
 
 def binning(rows):
-    ours, binned = best_time(lambda: monotone_bins(rows))
+    ours, binned = best_time(lambda: [coarsen(t, 8) for t in candidates(rows, DEFAULTS).values()])
     X = plain(rows.X)
     theirs, process = best_time(lambda: optbinning_process(rows.X).fit(X, rows.y), 2)
-    iv, their_iv = sum(t.iv.sum() for t in binned.values()), process.summary()["iv"].sum()
+    iv, their_iv = sum(t.iv.sum() for t in binned), process.summary()["iv"].sum()
     assert iv > 0.9 * their_iv, "Our bins hold much less information"
     job = f"Binning, {len(rows):,} x {X.shape[1]}"
     return line(job, "optbinning", theirs, ours, 3, f"total IV {iv:.2f} and {their_iv:.2f}")

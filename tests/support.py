@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 
 import creditstudy
+from creditstudy.data.rows import Rows
+from creditstudy.read.columns import Column
 
 ROOT = Path(__file__).parents[1]
 OPTIONS = ["--target", "status", "--good", "Y"]
@@ -50,6 +52,14 @@ def logistic(seed, n, p, shape=lambda X: X):
     X = shape(rng.normal(size=(n, p)))
     z = 0.5 + (X - X.mean(0)) / X.std(0) @ rng.normal(size=p) / p**0.5
     return X, (rng.random(n) < 1 / (1 + np.exp(-z))).astype(int)
+
+
+def rows_of(columns, y):
+    """Rows straight from numbers and pandas categories, with nothing screened out."""
+    X = pd.DataFrame(columns)
+    kinds = {name: "category" if X[name].dtype == "category" else "number" for name in X}
+    described = {name: Column(name=name, kind=kind) for name, kind in kinds.items()}
+    return Rows(X, np.array(y, int), np.ones(len(X)), np.arange(len(X)), described, "rows")
 
 
 def load(frame, folder, **settings):

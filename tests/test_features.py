@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
-from support import load
+from support import load, rows_of
 
-from creditstudy.features.bins import exact, quantile_bins, tally
-from creditstudy.features.candidates import monotone_bins
+from creditstudy.bins import exact
+from creditstudy.features.candidates import fine_bins
+from creditstudy.features.fine import quantile_bins
 from creditstudy.features.monotone import coarsen
 from creditstudy.features.terms import linear_term
 from creditstudy.features.thresholds import single_threshold
+from creditstudy.settings import DEFAULTS
 
 numbers = st.lists(
     st.floats(-1e16, 1e16) | st.integers(0, 4).map(float) | st.just(np.nan),
@@ -34,7 +36,7 @@ def test_merged_bins_are_few_and_monotone(seed, most, slope):
     rng = np.random.default_rng(seed)
     x = pd.Series(rng.normal(size=500))
     y = (rng.random(500) < 1 / (1 + np.exp(-slope * x - np.sin(3 * x)))).to_numpy(int)
-    coarse = coarsen(tally(quantile_bins(x.to_numpy()), x, y), most)
+    coarse = coarsen(fine_bins(rows_of({"x": x}, y), "x", DEFAULTS), most)
     rates = pd.Series(y).groupby(coarse.bins.assign(x)).mean()
     assert len(rates) <= most
     assert rates.is_monotonic_increasing or rates.is_monotonic_decreasing
@@ -43,8 +45,8 @@ def test_merged_bins_are_few_and_monotone(seed, most, slope):
 
 def test_blanks_special_codes_and_stated_edges_keep_their_bins(table, tmp_path):
     table.loc[:19, "debt"] = -9
-    rows = load(table, tmp_path, special={"debt": [-9]}, edges={"debt": [10, 30.5]}).train
-    binned = monotone_bins(rows)["debt"]
+    data = load(table, tmp_path, special={"debt": [-9]}, edges={"debt": [10, 30.5]})
+    binned = coarsen(fine_bins(data.train, "debt", data.recipe), 2)
     assert binned.bins.labels() == [
         "up to 10",
         "over 10, up to 30.5",
@@ -55,13 +57,16 @@ def test_blanks_special_codes_and_stated_edges_keep_their_bins(table, tmp_path):
     assert list(binned.count[3:5]) == [20, table["debt"].isna().sum()]
     textbook = np.log((binned.good[:3] / binned.good.sum()) / (binned.bad[:3] / binned.bad.sum()))
     assert binned.woe[:3] == pytest.approx(textbook, abs=0.08)
-    assert linear_term(rows, "debt").mean == pytest.approx(table["debt"][20:].mean())
+    assert linear_term(data.train, "debt", data.recipe).mean == pytest.approx(
+        table["debt"][20:].mean()
+    )
 
 
 def test_single_thresholds_and_their_test(table, tmp_path):
     table["arrears"] = np.maximum(table["age"] - 45, 0)
-    rows = load(table, tmp_path, thresholds={"months": ">= 36"}).train
-    cuts = [single_threshold(rows, name) for name in ("months", "arrears", "income")]
+    data = load(table, tmp_path, thresholds={"months": ">= 36"})
+    rows = data.train
+    cuts = [single_threshold(rows, name, data.recipe) for name in ("months", "arrears", "income")]
     assert [cut.origin for cut in cuts] == ["stated", "zero", "median"]
     counts = pd.crosstab(table["months"] >= 36, table["status"])
     oracle = chi2_contingency(counts, correction=False, lambda_="log-likelihood")

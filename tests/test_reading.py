@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import applications, load
 
 import creditstudy
-from creditstudy.table.numbers import read_numbers
+from creditstudy.read.numbers import read_numbers
 
 CLEAN = applications(120)
 
@@ -104,7 +104,10 @@ def test_text_as_people_save_it(way, tmp_path):
         ("cp1252", "Señor €"),
         ("cp1252", "£100 – £200"),
         ("cp1252", "créée à Noël"),
+        ("cp1252", "agréé"),
         ("cp1250", "Łódź"),
+        ("cp1250", "Wrocław"),
+        ("utf-16-le", "own"),
         ("cp1251", "собственность"),
         ("gbk", "自有住房"),
         ("cp932", "持ち家です"),

@@ -10,7 +10,7 @@ from support import OPTIONS, applications, load, run
 
 import creditstudy
 from creditstudy import StudyError
-from creditstudy.table import files
+from creditstudy.read import files
 
 T = applications(100)
 CSV = T.to_csv(index=False)
@@ -103,10 +103,15 @@ def test_too_many_rows(table, tmp_path, monkeypatch):
         load(table, tmp_path)
 
 
+class CutShort(SimpleHTTPRequestHandler):
+    def copyfile(self, source, outputfile):
+        outputfile.write(source.read(100 if "cut" in self.path else -1))
+
+
 def test_download_checks_the_sum(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "served.csv").write_text(CSV)
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    server = HTTPServer(("127.0.0.1", 0), partial(CutShort, directory=tmp_path))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url, digest = (
         f"http://127.0.0.1:{server.server_port}/",
@@ -117,6 +122,7 @@ def test_download_checks_the_sum(tmp_path, monkeypatch):
         for name, sha256, words in [
             ("served.csv", "0" * 64, "checksum"),
             ("gone.csv", digest, "by hand"),
+            ("served.csv?cut", digest, "Could not download"),
         ]:
             with pytest.raises(StudyError, match=words):
                 creditstudy.load(tmp_path / "s.toml", url=url + name, sha256=sha256)

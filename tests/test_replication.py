@@ -12,8 +12,8 @@ from creditstudy.features.terms import encode, linear_term, simple_terms
 from creditstudy.models import stepwise
 from creditstudy.solvers.descent import descend
 from creditstudy.solvers.design import standardize
+from creditstudy.solvers.metrics import auc, auc_interval
 from creditstudy.solvers.ridge_path import glmnet_lambdas, ridge_path
-from creditstudy.validation.metrics import auc, auc_interval
 
 
 def r_name(name):
@@ -42,11 +42,11 @@ def crx(shared):
 
 def test_credit_approval_split_and_paths(crx, reference):
     assert (len(crx.train), len(crx.test)) == (547, 100)
-    assert_same_paths(stepwise.fit(crx.train), reference["credit-approval"]["stepwise"])
+    assert_same_paths(stepwise.fit(crx.train, crx.recipe), reference["credit-approval"]["stepwise"])
 
 
 def test_credit_approval_final_model(crx, reference):
-    model, final = stepwise.fit(crx.train), reference["credit-approval"]["final"]
+    model, final = stepwise.fit(crx.train, crx.recipe), reference["credit-approval"]["final"]
     assert model.regression.deviance == approx(final["deviance"], abs=1e-4)
     assert model.regression.aic == approx(final["aic"], abs=1e-4)
     ours = model.coefficients().set_index("term").rename(r_name)
@@ -63,12 +63,12 @@ def test_credit_approval_final_model(crx, reference):
 
 
 def test_credit_approval_aucs(crx, reference):
-    model, final = stepwise.fit(crx.train), reference["credit-approval"]["final"]
+    model, final = stepwise.fit(crx.train, crx.recipe), reference["credit-approval"]["final"]
     apparent = auc_interval(crx.train.y, model.predict(crx.train.X))
     assert [apparent.value, apparent.low, apparent.high] == approx(
         [final["apparent_auc"], *final["apparent_auc_delong95"]]
     )
-    y, p = model.left_out(crx.train)
+    y, p, _ = model.left_out(crx.train)
     predictable = (crx.train.X["V4"] != "l").to_numpy()
     # One fold has separation, so its rank depends on where the fit stops.
     assert auc(y[predictable], p[predictable]) == approx(final["loo_auc_546_rows"], abs=5e-4)
@@ -89,19 +89,19 @@ def test_ridge_matches_glmnet(crx, reference):
     assert np.mean((p >= 54 / 99) == rows.y) == approx(
         integer["loo_accuracy_at_lambda_92_cutoff_0.5454545"]
     )
-    one_hot = encode([linear_term(rows, name) for name in names], rows.X)
+    one_hot = encode([linear_term(rows, name, crx.recipe) for name in names], rows.X)
     weights = ridge_path(one_hot, rows.y, [0.05]).weights[0]
     assert list(weights) == approx(list(expected["ridge_one_hot_lambda_0.05"].values()), rel=1e-5)
 
 
 def test_german_credit_paths(reference):
     data = creditstudy.load(ROOT / "data/raw/german.data", target="V21", good=1, rare_rows=1)
-    assert_same_paths(stepwise.fit(data.train), reference["german-credit"]["stepwise"])
+    assert_same_paths(stepwise.fit(data.train, data.recipe), reference["german-credit"]["stepwise"])
 
 
 def test_descent_reaches_r_on_the_published_loan_features(reference):
     data, expected = creditstudy.load("loan-prediction"), reference["loan-prediction"]
-    terms = simple_terms(data.train, **data.study.notebooks["04_gradient_descent"])
+    terms = simple_terms(data.train, data.recipe, **data.study.notebooks["04_gradient_descent"])
     X = encode(terms, data.train.X)
     everyone = np.nanmean(np.r_[data.train.X["Credit_History"], data.test.X["Credit_History"]])
     X[data.train.X["Credit_History"].isna(), 0] = everyone  # R's matrix imputes as published.

@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
-import time
+import sys
 from contextlib import suppress
 
 import nbformat
@@ -81,38 +82,79 @@ def test_someone_elses_files_are_not_overwritten(work):
     assert (work / "index.html").read_text() == "my site"
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_the_old_report_and_no_process(how, work):
-    before = contents(work)
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_an_interrupted_run_leaves_the_old_report_and_nothing_else(how, work, tmp_path):
+    before, temporary = contents(work), tmp_path / "temporary"
+    temporary.mkdir()
     process = psutil.Popen(
         command("report", "apps.csv", *OPTIONS, "--drop", "age"),
         cwd=work,
+        env=os.environ | {"TMPDIR": str(temporary)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A job may ignore it.
+        preexec_fn=lambda: how == signal.SIGKILL or signal.signal(how, signal.SIG_DFL),
     )
     while "01_data" not in process.stdout.readline():
         assert process.poll() is None
-    children = []
-    while len(children) < 4:  # A tracker, the fork server, the helper and a kernel.
-        assert process.poll() is None
-        children = process.children(recursive=True)
-    time.sleep(0.2)  # Past the instant of the fork, into the notebook.
+    (kernel,) = process.children(recursive=True)
+    assert list(temporary.iterdir())
     process.send_signal(how)
     _, errors = process.communicate(timeout=60)
-    assert process.returncode and "Traceback" not in errors
-    for child in psutil.wait_procs(children, timeout=3)[1]:
+    assert process.returncode and errors.count("\n") <= 1
+    for child in psutil.wait_procs([kernel], timeout=5)[1]:
         with suppress(psutil.NoSuchProcess):
             assert child.status() == psutil.STATUS_ZOMBIE
     assert contents(work) == before
+    assert not list(temporary.iterdir())
 
 
-def only_chapter(project, code):
+def only_chapter(project, *codes):
+    """In place of the usual chapters, one for each piece of code."""
     for path in (project / "notebooks").glob("*.ipynb"):
         path.unlink()
-    cells = [nbformat.v4.new_markdown_cell("# 10. Mine"), nbformat.v4.new_code_cell(code)]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), project / "notebooks/10_mine.ipynb")
+    for k, code in enumerate(codes, 10):
+        cells = [nbformat.v4.new_markdown_cell(f"# {k}. Mine"), nbformat.v4.new_code_cell(code)]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), project / f"notebooks/{k}_mine.ipynb")
+
+
+FIRST = """
+import os, sys, creditstudy
+from creditstudy.models import scorecard
+data = creditstudy.load(study)
+print("first", os.getpid(), sys.executable, scorecard.fit(data.train, data.recipe).columns)
+data.train.X["income"], left_behind = 0.0, 1
+"""
+SECOND = """
+import os, creditstudy
+from dataclasses import replace
+from creditstudy.models import scorecard
+assert "left_behind" not in dir()
+data = creditstudy.load(study)
+assert data.train.X["income"].min() > 0
+whole = scorecard.fit(data.train, data.recipe)
+assert whole is scorecard.fit(creditstudy.load(study).train, data.recipe)
+assert scorecard.fit(replace(data.train, X=data.train.X[["months"]])).columns == ["months"]
+assert scorecard.fit(data.train, creditstudy.load(study, max_bins=2).recipe).card != whole.card
+print("second", os.getpid())
+"""
+
+
+@pytest.mark.parametrize("temporary", ["", "too long for a socket " * 5])
+def test_chapters_share_one_kernel_and_nothing_else(temporary, work, tmp_path):
+    env = checkout(tmp_path / "project")
+    only_chapter(tmp_path / "project", FIRST, SECOND)
+    stray = tmp_path / "jupyter/kernels/python3"
+    stray.mkdir(parents=True)
+    (stray / "kernel.json").write_text('{"argv": ["false"], "display_name": "", "language": ""}')
+    env["JUPYTER_PATH"] = str(tmp_path / "jupyter")
+    if temporary:
+        (tmp_path / temporary).mkdir()
+        env["TMPDIR"] = str(tmp_path / temporary)
+    done = run("report", "apps.csv", *OPTIONS, "--out", "new", cwd=work, env=env)
+    assert (done.returncode, done.stderr) == (0, "")
+    page = text(work / "new")
+    assert re.search(rf"first (\d+) {re.escape(sys.executable)} .* second \1", page)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from support import ROOT, applications, run
 
 import creditstudy
 from creditstudy import StudyError
-from creditstudy.scoring.sql import to_sql
-from creditstudy.scoring.stream import score_file
+from creditstudy.card.sql import to_sql
+from creditstudy.card.stream import score_file
 from creditstudy.study import open_study
 
 NEW = applications(300, seed=5).drop(columns="status")
@@ -123,14 +123,12 @@ def test_a_missing_or_repeated_column_is_named(model):
 
 def test_files_score_as_frames_do(model, tmp_path):
     shouting = NEW.assign(home=NEW["home"].str.upper()).rename(columns=str.upper)
-    for text in [
-        NEW.to_csv(index=False, header=False),
-        "New loans\n\n" + shouting.to_csv(sep=";"),
-        NEW[:1].to_csv(index=False),
+    for text, rows in [
+        (NEW.to_csv(index=False, header=False), NEW),
+        ("New loans\n\n" + shouting.to_csv(sep=";"), NEW),
+        (NEW[:1].to_csv(index=False), NEW[:1]),
     ]:
-        scored = scored_file(model, tmp_path, text)
-        assert len(scored) in (1, 300)
-        assert_frame_equal(scored, model.score(NEW)[: len(scored)], check_dtype=False)
+        assert_frame_equal(scored_file(model, tmp_path, text), model.score(rows), check_dtype=False)
 
 
 def test_a_long_file_streams_in_order(model, tmp_path):
@@ -179,7 +177,7 @@ def test_help_and_score_import_little(model, tmp_path):
         (["--help"], {"numpy", "pandas"}),
         (
             ["score", "model.json", "new.csv"],
-            {"matplotlib", "seaborn", "papermill", "IPython", "sklearn"},
+            {"matplotlib", "seaborn", "papermill", "IPython", "sklearn", "scipy"},
         ),
     ]:
         command = [sys.executable, "-X", "importtime", "-m", "creditstudy", *arguments]
@@ -206,33 +204,26 @@ def assert_sql_agrees(model, frame):
         assert list(theirs["p_good"]) == pytest.approx(list(ours["p_good"]))
 
 
-def test_sql_agrees_on_typed_and_text_columns(model):
+def test_sql_agrees_on_odd_values_and_on_every_edge(model):
     assert_sql_agrees(model, NEW)
-    assert_sql_agrees(model, odd_rows().map(str, na_action="ignore"))
-    texts = [
-        "$25,000.50",
-        " 2.5e4 ",
-        "+30000",
-        "1e",
-        "1-2",
-        "--5",
-        "1.2.3",
-        "n/a",
-        "",
-        "1e999",
-        "e5",
-        "0,900",
-    ]
-    assert_sql_agrees(model, NEW[:12].assign(income=texts, home=[" OWN", "Rent.", "none"] * 4))
+    odd = odd_rows().drop([3, 4]).infer_objects().astype({"months": float})
+    assert_sql_agrees(model, odd)
+    assert_sql_agrees(model, NEW[:12].assign(home=[" OWN", "Rent.", "none"] * 4))
     edges = next(c for c in model.characteristics if c.name == "income").bins.edges
     on_edges = [x for edge in edges for x in (edge, np.nextafter(edge, np.inf))]
     assert_sql_agrees(model, NEW[: len(on_edges)].assign(income=on_edges))
 
 
+def test_sql_never_decides_on_text_in_a_numeric_column(model):
+    results = in_databases(model, NEW[:4].assign(income=["2$5000", "25000", "", "many"]))
+    assert set(next(results)["decision"]) == {"refer"}
+    with pytest.raises(duckdb.BinderException):
+        next(results)
+
+
 def test_sql_agrees_with_awkward_names_and_values():
     table = applications(900).replace({"own": "O'Brien\"; DROP TABLE x;--", "rent": "Élevé 租"})
     table["months"] = table["months"].astype(float) + 1e15
-    table["debt"] = table["debt"].map(lambda x: f"{x}%".replace(".", ","), na_action="ignore")
     table.loc[:60, "income"] = -9
     names = {"income": 'select "a" */ $1', "home": "points", "debt": "债务 ?", "loan_id": "id"}
     table = table.rename(columns=names)
@@ -276,7 +267,7 @@ def test_unseen_codes_and_blanks_are_referred_whatever_their_type():
         "income",
         "",
     ]
-    assert_sql_agrees(model, new.astype({"band": str}))
+    assert_sql_agrees(model, new.astype({"band": str, "income": float}))
 
 
 def test_a_percentage_from_a_workbook_is_not_read_a_hundred_times_too_small():
@@ -316,12 +307,13 @@ def test_poorly_filled_applications_are_not_taken_for_headers_or_notes(model, tm
         ("home", lambda home: home == "own"),
     ],
 )
-def test_sql_reads_what_the_training_file_wrote(column, spell):
+def test_a_model_reads_what_its_training_file_wrote(column, spell):
     table = applications(600)
     table[column] = table[column].map(spell)
     model = creditstudy.fit(table, target="status", good="Y")
     assert "refer" not in set(model.score(table)["decision"])
-    assert_sql_agrees(model, table)
+    if column == "home":
+        assert_sql_agrees(model, table)
 
 
 def test_a_plus_in_one_row_does_not_change_what_a_dash_means_in_another():

@@ -13,11 +13,11 @@ from statsmodels.stats.proportion import proportion_confint
 from support import applications, load
 
 import creditstudy
+from creditstudy.api import from_frame
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
-from creditstudy.study import Study
-from creditstudy.table.load import from_frame
-from creditstudy.validation import metrics
+from creditstudy.settings import DEFAULTS
+from creditstudy.solvers import metrics
 from creditstudy.validation.nested import MODELS, Nested
 from creditstudy.validation.verdict import Verdict
 
@@ -40,7 +40,7 @@ def test_metrics_match_their_oracles(seed, digits):
     assert (share.low, share.high) == pytest.approx(
         proportion_confint((p > 0.4).sum(), 90, method="wilson")
     )
-    best = choose_cutoff(Study(), p, lambda: (y, p))
+    best = choose_cutoff(DEFAULTS, None, lambda: (y, p, np.ones(90)))
     accuracies = [np.mean((p >= c) == y) for c in [*p, 1]]
     assert np.mean((p >= best) == y) == max(accuracies)
     assert metrics.accuracy_curve(y, p, np.r_[p, 1]) == pytest.approx(accuracies)
@@ -66,18 +66,23 @@ def test_the_verdict_on_noise_says_so_first():
 @pytest.mark.parametrize("name", MODELS)
 def test_a_fold_teaches_its_model_nothing(name, table):
     rows = from_frame(table, target="status", good="Y").train
-    inside = rows.fold == 0
+    inside = rows.folds(5) == 0
     witness = np.flatnonzero(inside)[:10]
     X = rows.X.copy()
     X.loc[np.flatnonzero(inside)[10:], ["income", "debt"]] *= 50
     changed = replace(rows, X=X, y=np.where(inside, 1 - rows.y, rows.y))
-    changed._lots = rows._lots  # The same folds.
+    vars(changed)["_place"] = rows._place  # The same folds.
     before, after = Nested(rows, name), Nested(changed, name)
     assert list(before.p[witness]) == list(after.p[witness])
     assert list(before.approved[witness]) == list(after.approved[witness])
     assert not np.allclose(before.p[~inside], after.p[~inside])
     assert before.auc.value == pytest.approx(
-        np.mean([roc_auc_score(rows.y[rows.fold == k], before.p[rows.fold == k]) for k in range(5)])
+        np.mean(
+            [
+                roc_auc_score(rows.y[rows.folds(5) == k], before.p[rows.folds(5) == k])
+                for k in range(5)
+            ]
+        )
     )
 
 
@@ -97,7 +102,7 @@ def test_repeated_records_stay_together(drop, tmp_path):
     if not drop:
         thrice["age"] += thrice.index // 200  # No longer copies, but still the same people.
     rows = load(thrice, tmp_path).train
-    assert (rows.fold.reshape(3, 200) == rows.fold[:200]).all()
+    assert (rows.folds(5).reshape(3, 200) == rows.folds(5)[:200]).all()
     assert Nested(rows, "forest").auc.value < 0.65
     assert metrics.auc(*MODELS["forest"](rows).left_out(rows)) < 0.65
     held = load(thrice, tmp_path, holdout={"last": 50})

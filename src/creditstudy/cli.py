@@ -1,7 +1,6 @@
 """The `creditstudy` command. It imports nothing heavy until the options have been read."""
 
 import argparse
-import os
 import signal
 import sys
 from pathlib import Path
@@ -58,9 +57,6 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _report(source: str | None, out: Path | None, **options: object) -> None:
-    # One thread a process: two processes share the work, and sums come out the same every time.
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
     from creditstudy.report import run
 
     if source:
@@ -72,16 +68,14 @@ def _report(source: str | None, out: Path | None, **options: object) -> None:
 
 
 def _score(model: Path, applications: Path, out: Path, sheet: str | None) -> None:
-    from creditstudy.scoring.stream import score_file
+    from creditstudy.card.stream import score_file
 
     print(f"{score_file(model, applications, out, sheet or '')}: {out}")
 
 
 def main() -> int:
     options = vars(parser().parse_args())
-    for number in (signal.SIGTERM, signal.SIGHUP):  # Clean up as for Ctrl-C.
-        if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
-            signal.signal(number, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         (_report if options.pop("command") == "report" else _score)(**options)
@@ -89,6 +83,6 @@ def main() -> int:
         print(f"creditstudy: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("creditstudy: interrupted. Earlier results are untouched.", file=sys.stderr)
+        print("creditstudy: interrupted. Nothing is left half written.", file=sys.stderr)
         return 130
     return 0

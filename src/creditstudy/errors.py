@@ -10,10 +10,20 @@ class StudyError(ValueError):
 
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Quote a few items for a sentence: “a”, “b” and 3 more."""
-    words = [f"“{text[:100]}{'…' * (len(text) > 100)}”" for text in map(str, items)]
+    words = [f"“{shortened(str(item), 100)}”" for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -1,92 +1,18 @@
-"""A study: every setting of one analysis, read from and written to a TOML file."""
+"""Open a study from a name, a TOML file or a data file, and check its settings."""
 
 import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
-import tomli_w
-from msgspec import Meta, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from creditstudy import paths
 from creditstudy.errors import StudyError, suggestion
-
-Kind = Literal["number", "category", "date", "text", "identifier", "row number"]
-Positive = Annotated[float, Meta(gt=0, lt=1e12)]
-Count = Annotated[int, Meta(ge=1)]
-
-
-class Holdout(Struct, omit_defaults=True):
-    file: str = ""
-    rows: list[Count] = []
-    last: Annotated[int, Meta(ge=0)] = 0
-    date: str = ""
-    since: str = ""
-
-
-class Costs(Struct):
-    approve_bad: Positive
-    decline_good: Positive
-
-
-class Scale(Struct):
-    """An applicant with `base` points has `odds` to 1 of being good; `double` more doubles them."""
-
-    base: Annotated[float, Meta(ge=-1e6, le=1e6)] = 600
-    odds: Positive = 50
-    double: Annotated[float, Meta(ge=1, le=1e4)] = 20
-
-
-class Study(Struct, kw_only=True):
-    """See docs/study.md."""
-
-    name: str = ""
-    title: str = ""
-    credit: str = ""
-    data: str = ""
-    url: str = ""
-    sha256: str = ""
-    obtain: str = ""
-    sheet: str = ""
-    encoding: str = ""
-    separator: Annotated[str, Meta(max_length=1)] = ""
-    decimal: Literal["", ".", ","] = ""
-    day_first: bool | None = None
-    names: list[str] = []
-    target: str = ""
-    good: list[str] = []
-    bad: list[str] = []
-    outcome: Literal["unknown", "decision", "repayment"] = "unknown"
-    skip_rows: list[Count] = []
-    missing: Literal["impute", "complete"] = "impute"
-    drop: list[str] = []
-    keep: list[str] = []
-    protected: list[str] = []
-    applicant: list[str] | None = None
-    rare_rows: Count = 10
-    max_bins: Annotated[int, Meta(ge=2)] = 6
-    approval_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    folds: Annotated[int, Meta(ge=2, le=20)] = 5
-    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
-    costs: Costs | None = None
-    points: Scale = msgspec.field(default_factory=Scale)
-    holdout: Holdout = msgspec.field(default_factory=Holdout)
-    types: dict[str, Kind] = {}
-    labels: dict[str, str] = {}
-    levels: dict[str, dict[str, str]] = {}
-    special: dict[str, Annotated[list[float], Meta(max_length=50)]] = {}
-    thresholds: dict[str, str | float] = {}
-    edges: dict[str, Annotated[list[float], Meta(max_length=100)]] = {}
-    notebooks: dict[str, dict[str, Any]] = {}
-
-    def settings(self) -> dict[str, Any]:
-        return {key: value for key, value in msgspec.to_builtins(self).items() if value is not None}
-
-    def toml(self) -> str:
-        return tomli_w.dumps(self.settings())
-
+from creditstudy.settings import Costs, Holdout, Scale, Study
 
 TABLES: dict[str, type[Struct]] = {"costs": Costs, "points": Scale, "holdout": Holdout}
 
@@ -137,10 +63,10 @@ def open_study(source: str | Path, **changes: Any) -> Study:
     """The study of a bundled name, a TOML file or a data file, with the changes that are set."""
     file, path = study_file(str(source)), Path(source).expanduser()
     if not (file or path).exists():
-        names = (
-            "" if path.suffix else f" Nor is it a study. {suggestion(path.name, paths.bundled())}"
+        other = f"Nor is it a study. {suggestion(path.name, paths.bundled())}"
+        raise StudyError(
+            f"There is no file {source}. {'Check the path.' if path.suffix else other}"
         )
-        raise StudyError(f"There is no file {source}.{names or ' Check the path.'}")
     try:
         settings = tomllib.loads(file.read_text("utf-8-sig")) if file else {}
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -152,13 +78,12 @@ def open_study(source: str | Path, **changes: Any) -> Study:
     study = build(settings)
     if not study.data:
         raise StudyError(f'{source} names no data. Add a line such as data = "applications.csv".')
-    folder = file.parent if file else Path()
-    study.data = str(paths.locate(study.data, folder))
-    if study.holdout.file:
-        study.holdout.file = str(paths.locate(study.holdout.file, folder))
-    study.name = re.sub(r"[/\\\0]", "-", study.name).strip(". ") or "study"
-    study.title = study.title or study.name
-    return study
+    folder, holdout = file.parent if file else Path(), study.holdout
+    if holdout.file:
+        holdout = replace(holdout, file=str(paths.locate(holdout.file, folder)))
+    name = re.sub(r"[/\\\0]", "-", study.name).strip(". ") or "study"
+    data = str(paths.locate(study.data, folder))
+    return replace(study, data=data, holdout=holdout, name=name, title=study.title or name)
 
 
 def _changed(key: str, old: Any, new: Any) -> Any:
@@ -173,3 +98,9 @@ def _changed(key: str, old: Any, new: Any) -> Any:
         old, new = ([item] if isinstance(item, str) else item for item in (old, new))
         return list(dict.fromkeys([*old, *new]))
     return new
+
+
+def absence(study: Study) -> str:
+    """What to tell someone whose data file is not there."""
+    remedy = f"{study.obtain} Put it at that path." if study.obtain else "Check the path."
+    return f"There is no file {study.data}. {remedy}"

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.arrays import Array
-from creditstudy.errors import StudyError
-from creditstudy.features.bins import Bins, exact, roundest, tally
+from creditstudy.bins import Bins, exact
+from creditstudy.data.rows import Rows
+from creditstudy.errors import StudyError, shortened
 from creditstudy.features.candidates import candidates, fine_bins
+from creditstudy.features.fine import roundest
+from creditstudy.features.tally import tally
 from creditstudy.features.thresholds import Threshold, single_threshold
-from creditstudy.table import spelling
-from creditstudy.table.rows import Rows
+from creditstudy.read import spelling
+from creditstudy.settings import Recipe
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,11 @@ class Term:
 
     @property
     def names(self) -> list[str]:
-        labels = [label if len(label) < 60 else label[:59] + "…" for label in self.bins.labels()]
-        number = f"{self.column} − {exact(self.origin)}" if self.origin else self.column
-        return [number] * (self.mean is not None) + [
-            f"{self.column} = {labels[k]}" for k in self.flagged
-        ]
+        labels = self.bins.labels()
+        flags = [f"{self.column} = {shortened(labels[k], 59)}" for k in self.flagged]
+        if self.mean is None:
+            return flags
+        return [f"{self.column} − {exact(self.origin)}" if self.origin else self.column, *flags]
 
     def level(self, X: pd.DataFrame) -> Array:
         """Each row's flagged bin, or 0 for the reference level."""
@@ -45,21 +48,23 @@ class Term:
         return np.column_stack([number, flags])
 
 
-def linear_term(rows: Rows, column: str, flag_blanks: bool = True) -> Term:
+def linear_term(rows: Rows, column: str, recipe: Recipe, flag_blanks: bool = True) -> Term:
     """The first level is the reference, and so is any bin too rare for a weight of its own."""
-    values, binned = rows.X[column], fine_bins(rows, column)
-    if values.dtype == float:
-        binned = tally(Bins((), binned.bins.special), values, rows.y)
-    common = np.flatnonzero(binned.count >= rows.study.rare_rows)
+    binned, numeric = fine_bins(rows, column, recipe), rows.columns[column].numeric
+    if numeric:
+        binned = tally(rows, column, Bins(special=binned.bins.special))
+    common = np.flatnonzero(binned.count >= recipe.rare_rows)
     flagged = tuple(int(k) for k in common if k and (flag_blanks or k != binned.bins.blank))
-    x = values.to_numpy()[binned.codes == 0]
-    if values.dtype != float or not len(x):
+    if not numeric or not binned.count[0]:
         return Term(column, binned.bins, flagged)
+    x, weight = rows.X[column].to_numpy()[binned.codes == 0], rows.weight[binned.codes == 0]
     origin = roundest(x.min(), x.max()) if abs(x.mean()) > 1e4 * x.std() else 0.0
-    return Term(column, binned.bins, flagged, float(x.mean()), origin)
+    return Term(column, binned.bins, flagged, float(np.average(x, weights=weight)), origin)
 
 
-def simple_terms(rows: Rows, features: list[str] | None, blanks: str) -> list[Term | Threshold]:
+def simple_terms(
+    rows: Rows, recipe: Recipe, features: list[str] | None, blanks: str
+) -> list[Term | Threshold]:
     """Yes-or-no features: levels, and thresholds that pass their test, of the 20 strongest columns.
 
     Listed `features` are taken untested: by their stated threshold, or else as they are.
@@ -68,10 +73,10 @@ def simple_terms(rows: Rows, features: list[str] | None, blanks: str) -> list[Te
         raise StudyError(f'`blanks` is "flag" or "reference", not “{blanks}”.')
     names = [spelling.column(name, list(rows.X.columns), "in features") for name in features or []]
     terms: list[Term | Threshold] = []
-    for name in names or candidates(rows, 20):
-        if rows.X[name].dtype != float or (names and name not in rows.study.thresholds):
-            terms.append(linear_term(rows, name, blanks == "flag"))
-        elif (threshold := single_threshold(rows, name)).p_value(rows) < 0.05 or names:
+    for name in names or candidates(rows, recipe, 20):
+        if not rows.columns[name].numeric or (names and name not in recipe.thresholds):
+            terms.append(linear_term(rows, name, recipe, blanks == "flag"))
+        elif (threshold := single_threshold(rows, name, recipe)).p_value(rows) < 0.05 or names:
             terms.append(threshold)
     return terms
 

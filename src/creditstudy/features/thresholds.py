@@ -1,17 +1,19 @@
 """Single thresholds: one yes-or-no question about a numeric column, and a test of its worth."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.special import chdtrc
 
 from creditstudy.arrays import Array
+from creditstudy.bins import exact
+from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError
-from creditstudy.features.bins import exact
-from creditstudy.features.monotone import likelihood_ratio
-from creditstudy.table.rows import Rows
+from creditstudy.features.tally import likelihood_ratio
+from creditstudy.read.numbers import read_numbers
+from creditstudy.settings import Recipe
 
 COMPARE = {
     "<=": np.less_equal,
@@ -32,12 +34,14 @@ class Threshold:
     @classmethod
     def parse(cls, column: str, rule: str | float) -> "Threshold":
         """From "<= 3850", "== 0" and the like. A bare number means "<=" that number."""
-        parts = re.fullmatch(r"\s*(<=|>=|==|<|>|)\s*(-?\d*\.?\d+(?:e[-+]?\d+)?)\s*", str(rule))
-        if not parts:
+        text = str(rule).strip()
+        comparison = next((sign for sign in COMPARE if text.startswith(sign)), "")
+        (value,), _ = read_numbers(pa.array([text.removeprefix(comparison)]))
+        if np.isnan(value):
             raise StudyError(
                 f'Write the threshold of “{column}” like "<= 3850" or "== 0", not “{rule}”.'
             )
-        return cls(column, parts[1] or "<=", float(parts[2]))
+        return cls(column, comparison or "<=", float(value))
 
     @property
     def rule(self) -> str:
@@ -62,10 +66,10 @@ class Threshold:
         return float(chdtrc(1, likelihood_ratio(good, bad)))
 
 
-def single_threshold(rows: Rows, column: str) -> Threshold:
+def single_threshold(rows: Rows, column: str, recipe: Recipe) -> Threshold:
     """The study's threshold; else zero, where a fifth of the values are zero; else the median."""
-    if column in rows.study.thresholds:
-        return Threshold.parse(column, rows.study.thresholds[column])
+    if column in recipe.thresholds:
+        return Threshold.parse(column, recipe.thresholds[column])
     x = rows.X[column].dropna().to_numpy()
     if not len(x) or (x == 0).mean() >= 0.2:
         return Threshold(column, "==", 0, "zero")

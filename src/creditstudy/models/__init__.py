@@ -1,1 +1,1 @@
-"""Step 4, models: each is one function, `fit(rows)`, for its chapter and the validation alike."""
+"""Rows to a fitted model. Each model is one function, for its chapter and the validation alike."""

@@ -5,20 +5,22 @@ from collections.abc import Callable
 import numpy as np
 
 from creditstudy.arrays import Array
-from creditstudy.study import Study
+from creditstudy.models.protocol import Predictions
+from creditstudy.settings import Recipe
 
 
 def choose_cutoff(
-    study: Study, fitted: Array, left_out: Callable[[], tuple[Array, Array]]
+    recipe: Recipe, fitted: Callable[[], Predictions], left_out: Callable[[], Predictions]
 ) -> float:
-    """By the study's approval rate, else its costs, else the accuracy of (y, p) left out."""
-    if study.approval_rate:
-        cutoffs, above = _gaps(fitted, np.ones(len(fitted)))
-        return float(cutoffs[np.abs(above / len(fitted) - study.approval_rate).argmin()])
-    if study.costs:  # Break even: (1 - p) * approve_bad = p * decline_good.
-        return study.costs.approve_bad / (study.costs.approve_bad + study.costs.decline_good)
-    y, p = left_out()
-    cutoffs, gain = _gaps(p, 2.0 * y - 1)
+    """By the study's approval rate, else its costs, else the accuracy of the rows left out."""
+    if recipe.approval_rate:
+        _, p, weight = fitted()
+        cutoffs, above = _gaps(p, weight)
+        return float(cutoffs[np.abs(above / weight.sum() - recipe.approval_rate).argmin()])
+    if recipe.costs:  # Break even: (1 - p) * approve_bad = p * decline_good.
+        return recipe.costs.approve_bad / (recipe.costs.approve_bad + recipe.costs.decline_good)
+    y, p, weight = left_out()
+    cutoffs, gain = _gaps(p, np.where(y == 1, weight, -weight))
     best = cutoffs[gain == gain.max()]
     return float(best[np.abs(best - 0.5).argmin()])
 
@@ -31,13 +33,13 @@ def _gaps(p: Array, values: Array) -> tuple[Array, Array]:
     return cutoffs, np.r_[np.cumsum(np.bincount(where, values)[::-1])[::-1], 0]
 
 
-def policy(study: Study) -> str:
+def policy(recipe: Recipe) -> str:
     """How the cut-off is chosen, to follow "The cut-off …"."""
-    if study.approval_rate:
-        return f"comes closest to the study's target of approving {study.approval_rate:.0%}"
-    if study.costs:
+    if recipe.approval_rate:
+        return f"comes closest to the study's target of approving {recipe.approval_rate:.0%}"
+    if recipe.costs:
         return (
-            f"breaks even when approving a bad applicant costs {study.costs.approve_bad:g} "
-            f"and declining a good one costs {study.costs.decline_good:g}"
+            f"breaks even when approving a bad applicant costs {recipe.costs.approve_bad:g} "
+            f"and declining a good one costs {recipe.costs.decline_good:g}"
         )
     return "gives the best leave-one-out accuracy, as the study states no costs or approval rate"

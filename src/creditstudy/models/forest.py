@@ -1,6 +1,5 @@
 """The forest challenger: scikit-learn's random forest, with features per split tuned out-of-bag."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,18 +7,21 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.arrays import Array
-from creditstudy.cache import shared
+from creditstudy.data.rows import Rows
 from creditstudy.features.candidates import candidates
-from creditstudy.table.rows import Rows
-from creditstudy.validation.metrics import auc
+from creditstudy.memory import remembered
+from creditstudy.models.protocol import Predictions
+from creditstudy.settings import DEFAULTS, Recipe
+from creditstudy.solvers.metrics import auc
 
 MAX_ROWS, ROWS_PER_TREE = 20_000, 2_500
 TRIAL_TREES, TREES = 40, 160
 
 
-@dataclass
+@dataclass(frozen=True)
 class Forest:
     scales: dict[str, Array]  # For each column, its cut points, or its levels by frequency.
+    numbers: list[str]
     trees: Any
     trials: dict[int, float]  # Features per split -> out-of-bag AUC of a small forest.
 
@@ -33,24 +35,25 @@ class Forest:
         return pd.Series(shares, self.columns).sort_values(ascending=False, kind="stable")
 
     def predict(self, X: pd.DataFrame) -> Array:
-        return np.asarray(self.trees.predict_proba(_ranks(self.scales, X))[:, 1])
+        return np.asarray(self.trees.predict_proba(_ranks(self.scales, self.numbers, X))[:, 1])
 
-    def left_out(self, rows: Rows) -> tuple[Array, Array]:
-        """Outcomes, and each row's probability from the trees that did not draw it."""
-        return learns_from(rows).y, self.trees.oob_decision_function_[:, 1]
+    def learns_from(self, rows: Rows) -> Rows:
+        return rows.sample(MAX_ROWS)
+
+    def left_out(self, rows: Rows) -> Predictions:
+        """Each row's probability from the trees that did not draw it."""
+        rows = self.learns_from(rows)
+        return Predictions(rows.y, self.trees.oob_decision_function_[:, 1], rows.weight)
 
 
-def learns_from(rows: Rows) -> Rows:
-    return rows.sample(MAX_ROWS)
-
-
-@shared
-def fit(rows: Rows) -> Forest:
+@remembered
+def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Forest:
     from sklearn.ensemble import RandomForestClassifier
 
-    rows = learns_from(rows)
-    scales = {name: _scale(rows.X[name]) for name in candidates(rows)}
-    X = _ranks(scales, rows.X)
+    rows = rows.sample(MAX_ROWS)
+    scales = {name: _scale(rows, name) for name in candidates(rows, recipe)}
+    X = _ranks(scales, rows.numbers, rows.X)
+    weight = rows.weight if np.ptp(rows.weight) else None
 
     def grow(features: int, trees: int, seed: int) -> Any:
         forest = RandomForestClassifier(
@@ -61,33 +64,28 @@ def fit(rows: Rows) -> Forest:
             oob_score=True,
             random_state=seed % 2**32,
         )
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # On tiny samples.
-            return forest.fit(X, rows.y)
+        return forest.fit(X, rows.y, weight)
 
-    options = {min(max(round(np.sqrt(X.shape[1]) * k), 1), X.shape[1]) for k in (0.5, 1, 2)}
-    trials = {
-        features: auc(
-            rows.y, grow(features, TRIAL_TREES, rows.study.seed).oob_decision_function_[:, 1]
-        )
-        for features in sorted(options)
-    }
-    return Forest(
-        scales, grow(max(trials, key=lambda k: trials[k]), TREES, rows.study.seed + 1), trials
-    )
+    width, trials = X.shape[1], {}
+    for features in sorted({min(max(round(width**0.5 * k), 1), width) for k in (0.5, 1, 2)}):
+        trial = grow(features, TRIAL_TREES, rows.seed)
+        trials[features] = auc(rows.y, trial.oob_decision_function_[:, 1], weight)
+    best = max(trials, key=lambda features: trials[features])
+    return Forest(scales, rows.numbers, grow(best, TREES, rows.seed + 1), trials)
 
 
-def _scale(values: pd.Series) -> Array:
-    if values.dtype != float:
-        return values.value_counts().index.to_numpy()
-    return np.unique(np.nanquantile(values, np.linspace(0, 1, 256), method="lower"))
+def _scale(rows: Rows, name: str) -> Array:
+    if not rows.columns[name].numeric:
+        return rows.X[name].value_counts().index.to_numpy()
+    return np.unique(np.nanquantile(rows.X[name], np.linspace(0, 1, 256), method="lower"))
 
 
-def _ranks(scales: dict[str, Array], X: pd.DataFrame) -> Array:
+def _ranks(scales: dict[str, Array], numbers: list[str], X: pd.DataFrame) -> Array:
     """Trees need only order, and ranks survive single precision where values near 1e15 do not."""
     ranks = np.zeros((len(X), max(len(scales), 1)), np.float32)
     for j, (name, scale) in enumerate(scales.items()):
         values = X[name]
-        if values.dtype == float:
+        if name in numbers:
             ranks[:, j] = np.where(values.isna(), -1, np.searchsorted(scale, values))
         else:
             ranks[:, j] = values.cat.set_categories(scale).cat.codes

@@ -4,42 +4,45 @@ import numpy as np
 from scipy.special import ndtri
 
 from creditstudy.arrays import Array
-from creditstudy.cache import shared
-from creditstudy.features.bins import CLOSE_QUANTILES, QUANTILES, Tally
+from creditstudy.bins import Bins
+from creditstudy.data.rows import Rows
 from creditstudy.features.candidates import candidates
-from creditstudy.models.additive import Additive
+from creditstudy.features.fine import CLOSE_QUANTILES, QUANTILES
+from creditstudy.features.tally import Tally
+from creditstudy.memory import remembered
+from creditstudy.models.additive import Additive, Curves, design, finish
+from creditstudy.settings import DEFAULTS, Recipe
 from creditstudy.solvers.design import from_bins
 from creditstudy.solvers.evidence import learn_penalties
 from creditstudy.solvers.newton import newton
-from creditstudy.table.rows import Rows
 
 # How large each kind of effect is expected to be, against a step between neighbouring bins.
 TREND, BEND, LEVEL, BLANK = 1.0, 0.3, 1.5, 2.0
 FEW_NUMBERS = 15  # Up to this many numeric columns, twice as many bins are affordable.
 
 
-@shared
-def fit(rows: Rows) -> Additive:
-    few = rows.X.select_dtypes(float).shape[1] <= FEW_NUMBERS
-    tallies = candidates(rows, quantiles=CLOSE_QUANTILES if few else QUANTILES)
-    blocks = {name: features(fine) for name, fine in tallies.items()}
-    sizes = [  # A column's steps share one penalty, and its other weights another.
-        size
-        for name, fine in tallies.items()
-        for size in (len(fine.bins.edges), blocks[name].shape[1] - len(fine.bins.edges))
-        if size
-    ]
-    group = np.repeat(np.arange(len(sizes)), sizes)
+@remembered
+def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
+    quantiles = CLOSE_QUANTILES if len(rows.numbers) <= FEW_NUMBERS else QUANTILES
+    tallies = candidates(rows, recipe, quantiles=quantiles)
     bins = {name: fine.bins for name, fine in tallies.items()}
-    model = Additive(bins, blocks, np.empty(0), np.empty(0))
-    design = from_bins([fine.codes for fine in tallies.values()], list(blocks.values()), len(rows))
+    blocks = {name: features(fine) for name, fine in tallies.items()}
+    X = from_bins([fine.codes for fine in tallies.values()], list(blocks.values()), len(rows))
     distinct = rows.one_each()  # Copies of a row would pass for further evidence.
-    l2, start = learn_penalties(
-        design if distinct is rows else model.design(distinct), distinct.y, group
-    )
-    model.l2 = l2 / len(distinct)
-    model.weights = newton(design, rows.y, model.l2 * len(rows), start).weights
-    return model.finish("ridge", rows, tallies)
+    once = X if distinct is rows else design(bins, blocks, distinct)
+    l2, start = learn_penalties(once, distinct.y, _groups(bins, blocks), distinct.weight)
+    l2 /= distinct.weight.sum()
+    weights = newton(X, rows.y, l2 * rows.weight.sum(), start, rows.weight).weights
+    return finish("ridge", Curves(bins, blocks, l2, weights), tallies, rows, recipe)
+
+
+def _groups(bins: dict[str, Bins], blocks: dict[str, Array]) -> Array:
+    """Each weight's penalty: a column's steps share one, and its other weights another."""
+    sizes = []
+    for name, block in blocks.items():
+        steps = len(bins[name].edges)
+        sizes += [size for size in (steps, block.shape[1] - steps) if size]
+    return np.repeat(np.arange(len(sizes)), sizes)
 
 
 def features(fine: Tally) -> Array:

@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from creditstudy.cache import shared
-from creditstudy.features.bins import Tally
+from creditstudy.data.rows import Rows
 from creditstudy.features.candidates import candidates
-from creditstudy.features.monotone import coarsen, likelihood_ratio
-from creditstudy.models.additive import Additive
+from creditstudy.features.monotone import coarsen
+from creditstudy.features.tally import Tally, likelihood_ratio
+from creditstudy.memory import remembered
+from creditstudy.models.additive import Additive, Curves, finish
+from creditstudy.settings import DEFAULTS, Recipe
 from creditstudy.solvers.descent import descend
 from creditstudy.solvers.design import from_bins
-from creditstudy.table.rows import Rows
 
 L2 = 4.0  # A prior standard deviation of 0.5 on each weight; it also keeps the optimum finite.
 
 
-@shared
-def fit(rows: Rows) -> Additive:
+@remembered
+def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
     tallies = {}
-    for name, fine in candidates(rows).items():
-        coarse = coarsen(fine, rows.study.max_bins)
+    for name, fine in candidates(rows, recipe).items():
+        coarse = coarsen(fine, recipe.max_bins)
         if _earns_its_place(coarse, fine):
             tallies[name] = coarse
     while True:
@@ -31,7 +32,7 @@ def fit(rows: Rows) -> Additive:
         }
         design = from_bins([t.codes for t in tallies.values()], list(blocks.values()), len(rows))
         l2 = np.r_[0, L2 / scales**2]
-        descent = descend(design, rows.y, l2=l2)
+        descent = descend(design, rows.y, l2=l2, row_weight=rows.weight)
         # A negative weight would award points against the column's own evidence.
         if (descent.weights[1:] > 0).all():
             break
@@ -39,8 +40,8 @@ def fit(rows: Rows) -> Additive:
             n: t for (n, t), w in zip(tallies.items(), descent.weights[1:], strict=True) if w > 0
         }
     bins = {name: t.bins for name, t in tallies.items()}
-    model = Additive(bins, blocks, l2 / len(rows), descent.weights, descent.converged)
-    return model.finish("scorecard", rows, tallies)
+    curves = Curves(bins, blocks, l2 / rows.weight.sum(), descent.weights)
+    return finish("scorecard", curves, tallies, rows, recipe)
 
 
 def _earns_its_place(coarse: Tally, fine: Tally) -> bool:

@@ -7,25 +7,26 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from creditstudy.arrays import Array
-from creditstudy.cache import shared
+from creditstudy.data.rows import Rows
 from creditstudy.features.candidates import candidates
 from creditstudy.features.terms import Term, linear_term
+from creditstudy.memory import remembered
 from creditstudy.models.cutoff import choose_cutoff
+from creditstudy.models.protocol import Predictions, predictions
+from creditstudy.settings import DEFAULTS, Recipe
 from creditstudy.solvers import search
 from creditstudy.solvers.loo import tolerance_at, unchecked_leave_one_out
 from creditstudy.solvers.newton import Regression, regress
-from creditstudy.table.rows import Rows
 
 MAX_ROWS, MAX_COLUMNS = 10_000, 30
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stepwise:
     candidates: list[Term]
     main_effects: list[search.Step]
     with_interactions: list[search.Step]
     regression: Regression
-    fingerprint: str  # Of the rows it was fitted to.
 
     @property
     def terms(self) -> list[search.Term]:
@@ -51,27 +52,23 @@ class Stepwise:
         parts = (X.iloc[i : i + MAX_ROWS] for i in range(0, len(X), MAX_ROWS))
         return np.concatenate([self.regression.predict(self.matrix(part)) for part in parts])
 
-    def left_out(self, rows: Rows) -> tuple[Array, Array]:
-        """Outcomes and leave-one-out probabilities, with the terms held fixed."""
-        rows = learns_from(rows)
-        return rows.y, _left_out(self, rows)
+    def learns_from(self, rows: Rows) -> Rows:
+        return rows.sample(MAX_ROWS)
 
-    def cutoff(self, rows: Rows) -> float:
+    def left_out(self, rows: Rows) -> Predictions:
+        rows = self.learns_from(rows)
+        return Predictions(rows.y, _left_out(self, rows), rows.weight)
+
+    def cutoff(self, rows: Rows, recipe: Recipe) -> float:
         return choose_cutoff(
-            rows.study, self.predict(learns_from(rows).X), lambda: self.left_out(rows)
+            recipe, lambda: predictions(self, self.learns_from(rows)), lambda: self.left_out(rows)
         )
 
     def path(self, steps: list[search.Step]) -> pd.DataFrame:
-        rows = [
-            (
-                self.name(step.term),
-                step.df,
-                step.aic - 2 * sum(s.df for s in steps[: k + 1]),
-                step.aic,
-            )
-            for k, step in enumerate(steps)
-        ]
-        return pd.DataFrame(rows, columns=["added", "df", "deviance", "AIC"])
+        entries = [(self.name(step.term), step.df, step.aic) for step in steps]
+        path = pd.DataFrame(entries, columns=["added", "df", "AIC"])
+        path.insert(2, "deviance", path["AIC"] - 2 * path["df"].cumsum())
+        return path
 
     def coefficients(self) -> pd.DataFrame:
         names = ["(intercept)"]
@@ -89,16 +86,12 @@ class Stepwise:
         return table
 
     def type_two(self, rows: Rows) -> pd.DataFrame:
-        rows = learns_from(rows)
-        tests = search.type_two(self.blocks(rows.X), self.terms, rows.y)
+        rows = self.learns_from(rows)
+        tests = search.type_two(self.blocks(rows.X), self.terms, rows.y, rows.weight)
         table = pd.DataFrame(tests, columns=["LR chi-square", "df"])
         table.insert(0, "term", [self.name(term) for term in self.terms])
         table["p"] = [chdtrc(df, ratio) if df else np.nan for ratio, df in tests]
         return table
-
-
-def learns_from(rows: Rows) -> Rows:
-    return rows.sample(MAX_ROWS)
 
 
 def _ordered(path: list[search.Step]) -> list[search.Term]:
@@ -106,23 +99,24 @@ def _ordered(path: list[search.Step]) -> list[search.Term]:
     return sorted((step.term for step in path[1:]), key=len)
 
 
-@shared
-def fit(rows: Rows) -> Stepwise:
-    rows = learns_from(rows)
-    terms = [linear_term(rows, name) for name in candidates(rows, MAX_COLUMNS)]
+@remembered
+def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Stepwise:
+    rows = rows.sample(MAX_ROWS)
+    terms = [linear_term(rows, name, recipe) for name in candidates(rows, recipe, MAX_COLUMNS)]
     blocks = [term.encode(rows.X) for term in terms]
     levels = [term.level(rows.X) for term in terms]
 
     def no_rare_cell(pair: search.Term) -> bool:
         """As with rare levels: AIC would reward a cell of a few rows for fitting them perfectly."""
         cells = np.bincount(levels[pair[0]] * 256 + levels[pair[1]])
-        return bool(cells[cells > 0].min() >= rows.study.rare_rows)
+        return bool(cells[cells > 0].min() >= recipe.rare_rows)
 
-    first, second = search.two_stage(blocks, rows.y, no_rare_cell)
-    regression = regress(search.matrix(blocks, _ordered(second), len(rows)), rows.y)
-    return Stepwise(terms, first, second, regression, rows.fingerprint)
+    first, second = search.two_stage(blocks, rows.y, no_rare_cell, row_weight=rows.weight)
+    regression = regress(search.matrix(blocks, _ordered(second), len(rows)), rows.y, rows.weight)
+    return Stepwise(terms, first, second, regression)
 
 
-@shared
+@remembered
 def _left_out(model: Stepwise, rows: Rows) -> Array:
-    return unchecked_leave_one_out(model.matrix(rows.X), rows.y, 0, tolerance_at(len(rows)))[0]
+    X = model.matrix(rows.X)
+    return unchecked_leave_one_out(X, rows.y, 0, tolerance_at(len(rows)), rows.weight)[0]

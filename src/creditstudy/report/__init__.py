@@ -1,1 +1,1 @@
-"""Step 7, report: run the notebooks and turn their outputs into one page."""
+"""Run the notebooks, and turn their outputs into one page."""

@@ -49,7 +49,7 @@ def short(label: object, width: int = 22, lines: int = 2) -> str:
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
     width = round(width * len(text) / (len(text) + wide)) if text else width
     wrapped = textwrap.wrap(text, width)
-    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+    return "\n".join(wrapped[:lines]) + ("…" if len(wrapped) > lines else "")
 
 
 def panel(title: str, xlabel: str, ylabel: str = "", bars: int = 0) -> Axes:

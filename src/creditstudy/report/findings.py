@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from creditstudy.data.exclusions import is_protected
 from creditstudy.errors import listed
 from creditstudy.features.candidates import MAX_COLUMNS
 from creditstudy.models.cutoff import policy
-from creditstudy.table.screen import STRONG, is_protected
+from creditstudy.validation.screen import STRONG
 from creditstudy.validation.verdict import Verdict
 
 NAMES = {
@@ -48,12 +49,12 @@ def headline(v: Verdict) -> str:
     grade = ["weakly", "moderately well", "well", "very well"][
         np.searchsorted([0.65, 0.75, 0.85], auc)
     ]
-    doubt = ", but it may rest on columns recorded after the outcome" * bool(v.data.leaks)
+    doubt = ", but it may rest on columns recorded after the outcome" if v.data.leaks else ""
     return f"The model separates good and bad applicants {grade}{doubt}."
 
 
 def figures(v: Verdict) -> list[tuple[str, str, str]]:
-    auc, (ours, everyone, nobody) = v.chosen.auc_interval, v.rules().to_dict("records")
+    auc, (ours, everyone, nobody) = v.chosen.auc_interval, v.rules.to_dict("records")
     bad_rate = f"{ours['bad rate']:.1%}" if ours["approved"] else "none"
     name, digits = ("Cost per applicant", ".3g") if v.study.costs else ("Error rate", ".1%")
     rival, verb = min((everyone["cost"], "approved"), (nobody["cost"], "declined"))
@@ -66,12 +67,12 @@ def figures(v: Verdict) -> list[tuple[str, str, str]]:
 
 
 def drivers(v: Verdict) -> str:
-    spread = v.drivers()
-    if spread.empty:
+    titles = [each.title for each in v.card.characteristics]  # The most telling come first.
+    if not titles:
         return "Nothing: no column earned any points, so everyone gets the same answer."
-    unused = v.data.train.X.shape[1] - len(spread)
-    rest = f" The table uses {len(spread)} of the {len(spread) + unused:,} predictors."
-    return f"Points vary most with {listed(spread.index[:4])}.{rest if unused else ''}"
+    unused = v.data.train.X.shape[1] - len(titles)
+    rest = f" The table uses {len(titles)} of the {len(titles) + unused:,} predictors."
+    return f"Points vary most with {listed(titles[:4])}.{rest if unused else ''}"
 
 
 def quality(v: Verdict) -> str:
@@ -90,7 +91,7 @@ def quality(v: Verdict) -> str:
 
 
 def rule(v: Verdict) -> str:
-    p = float(v.card.probability(np.array(v.card.cutoff)))
+    p = float(v.card.probability(v.card.cutoff))
     return (
         f"Add up the table of points ({NAMES[v.recommended]}) and approve at {v.card.cutoff} or "
         f"more, where the chance of good is {p:.0%}. This cut-off {policy(v.study)}."
@@ -98,7 +99,7 @@ def rule(v: Verdict) -> str:
 
 
 def price(v: Verdict) -> str:
-    ours, approve, decline = v.rules()["cost"]
+    ours, approve, decline = v.rules["cost"]
     if v.study.costs:
         return (
             f"It costs {ours:.3g} per applicant, against {approve:.3g} for approving everyone and "
@@ -158,7 +159,7 @@ def worries(v: Verdict) -> list[str]:
                 f"Approval is uneven by “{name}”: the group “{group}” is approved "
                 f"{ratio.value:.2f} times as often as the most approved one."
             )
-    ours, *trivial = v.rules()["cost"]
+    ours, *trivial = v.rules["cost"]
     if ours >= min(trivial):
         found.append(
             "The rule does no better than "

@@ -1,15 +1,14 @@
-"""Run one notebook with papermill, with the study's parameters."""
+"""The notebooks of a report, and the parameters that a study gives each."""
 
 import ast
 import json
-import logging
 from pathlib import Path
 from typing import Any
 
 from creditstudy import paths
 from creditstudy.errors import StudyError, suggestion
-from creditstudy.report.kernels import scratch_folder, warm_up, with_kernel
-from creditstudy.study import Study
+from creditstudy.report.kernel import Kernel, started
+from creditstudy.settings import Study
 
 STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
 
@@ -50,46 +49,20 @@ def parameters(study: Study) -> dict[str, dict[str, Any]]:
     return injected
 
 
-def execute(notebook: Path, injected: dict[str, Any], folder: Path, scratch: Path) -> Any:
-    """The executed notebook, which is also saved in `folder`."""
+def execute(kernel: Kernel, path: Path, injected: dict[str, Any]) -> Any:
     import nbformat
-    import papermill
-    from nbclient.exceptions import DeadKernelError
 
-    def run(manager: Any) -> Any:
-        options = {"kernel_name": "python3", "language": "python", "progress_bar": False}
-        source = nbformat.read(notebook, 4)  # Not the path, in which papermill would fill braces.
-        return papermill.execute_notebook(source, None, injected, km=manager, **options)
-
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    try:
-        done = with_kernel(scratch, folder, run)
-    except papermill.PapermillExecutionError as error:
-        cause = f"{error.ename}: {error.evalue}".removeprefix("StudyError: ").splitlines()[0]
-        raise StudyError(
-            f"Notebook {notebook.stem} failed in code cell {error.exec_count}: {cause[:400]}"
-        ) from None
-    except (DeadKernelError, RuntimeError) as error:
-        raise StudyError(
-            f"Notebook {notebook.stem} failed: its kernel died ({error}). It may have run out of "
-            "memory."
-        ) from None
-    if any(
-        output.output_type == "error" for cell in done.cells for output in cell.get("outputs", [])
-    ):
-        raise StudyError(f"Notebook {notebook.stem} failed: it called exit() before its end.")
-    nbformat.write(done, folder / notebook.name)
-    return done
+    notebook = nbformat.read(path, 4)  # papermill would fill in any braces in the path.
+    return kernel.run(notebook, injected, f"Notebook {path.stem}")
 
 
 def refresh() -> None:
     """Run every notebook with its defaults and store the outputs that nbval compares."""
     import nbformat
 
-    warm_up()
-    with scratch_folder() as scratch:
+    with started() as kernel:
         for path in paths.chapters().values():
-            notebook = execute(path, {}, scratch, scratch)
+            notebook = execute(kernel, path, {})
             notebook.metadata = {
                 "kernelspec": notebook.metadata.kernelspec,
                 "language_info": {"name": "python"},

@@ -20,7 +20,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 import creditstudy
-from creditstudy.study import Study
+from creditstudy.settings import Study
 
 LIBRARIES = [
     "numpy",

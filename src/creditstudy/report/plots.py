@@ -10,13 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from creditstudy.arrays import Array
-from creditstudy.features.bins import Tally, exact, level_bins, tally
+from creditstudy.bins import exact
+from creditstudy.card.characteristic import Characteristic
+from creditstudy.data.rows import Rows
+from creditstudy.features.fine import level_bins
+from creditstudy.features.tally import Tally, tally
 from creditstudy.features.thresholds import Threshold
 from creditstudy.report.figure import BAD, GOOD, GREY, OUTCOMES, panel, picture, short
-from creditstudy.scoring.card import Characteristic
-from creditstudy.table.rows import Rows
-from creditstudy.validation import metrics
-from creditstudy.validation.metrics import Interval
+from creditstudy.solvers import metrics
+from creditstudy.solvers.metrics import Interval
 
 Drawn = tuple[Axes, str]
 
@@ -63,9 +65,7 @@ def countplot(rows: Rows, column: str) -> Drawn:
     """The twelve commonest levels; any others share a bar."""
     values = rows.X[column]
     counts = values.value_counts()
-    binned = tally(
-        level_bins(values, counts.iloc[12] + 1 if len(counts) > 12 else 1), values, rows.y
-    )
+    binned = tally(rows, column, level_bins(values, counts.iloc[12] + 1 if len(counts) > 12 else 1))
     labels = [g[0] if len(g) == 1 else f"{len(g):,} other levels" for g in binned.bins.groups or ()]
     used = np.flatnonzero(binned.count)
     shown = [[*labels, "(blank)"][k] for k in used]
@@ -79,10 +79,10 @@ def threshold(rows: Rows, rule: Threshold) -> Drawn:
 
 
 @picture
-def distribution(rows: Rows, column: str) -> Drawn:
+def distribution(rows: Rows, column: str, special: Sequence[float]) -> Drawn:
     """Each outcome's histogram. The outer 1% at each end is counted in the end bars."""
     x = rows.X[column].to_numpy()
-    known = ~np.isnan(x) & ~np.isin(x, rows.study.special.get(column, ()))
+    known = ~np.isnan(x) & ~np.isin(x, special)
     x, y = x[known], rows.y[known]
     low, high = np.quantile(x, [0.01, 0.99], method="nearest") if len(x) else (0, 0)
     low, high = (x.min(), x.max()) if low == high and len(x) else (low, high)
@@ -95,7 +95,7 @@ def distribution(rows: Rows, column: str) -> Drawn:
     )
     axes = panel(
         rows.columns[column].title,
-        column + f" − {origin:g}" * bool(origin),
+        f"{column} − {origin:g}" if origin else column,
         "share of each outcome",
     )
     for k, (name, colour) in zip((1, 0), OUTCOMES.items(), strict=True):
@@ -222,10 +222,10 @@ def _square(title: str, xlabel: str, ylabel: str, diagonal: str, low: float = 0)
 
 
 @picture
-def roc(predictions: Mapping[str, tuple[Array, Array]], title: str) -> Drawn:
+def roc(predictions: Mapping[str, tuple[Array, ...]], title: str) -> Drawn:
     axes = _square(title, "bad applicants approved", "good applicants approved", "chance")
-    for name, (y, p) in predictions.items():
-        axes.plot(*_thinned(*metrics.roc(y, p)), label=name)
+    for name, each in predictions.items():
+        axes.plot(*_thinned(*metrics.roc(*each)), label=name)
     axes.legend(loc="lower right")
     return axes, f"ROC curves: {', '.join(predictions)}."
 

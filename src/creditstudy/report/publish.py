@@ -1,19 +1,17 @@
 """Move a finished report into its folder without losing anything that is not ours."""
 
+import hashlib
 import json
-import shutil
-import signal
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from creditstudy import paths
 from creditstudy.errors import StudyError
-from creditstudy.table.download import sha256
+from creditstudy.read.download import sha256
 
 MANIFEST = ".creditstudy.json"  # The files we wrote, with their checksums.
 FILES = ["study.toml", "model.json", "model.sql", "metrics.json", "index.html"]
@@ -26,65 +24,52 @@ def _manifest(out: Path) -> dict[str, str]:
         return {}
 
 
-def _names() -> list[str]:
-    return [*(f"notebooks/{path.name}" for path in paths.chapters().values()), *FILES]
-
-
 def _is_input(path: Path, inputs: list[Path]) -> bool:
     return path.exists() and any(path.samefile(file) for file in inputs if file.exists())
 
 
-def check(out: Path, inputs: list[Path]) -> None:
+def check(out: Path, names: Iterable[str], inputs: list[Path]) -> None:
     """Refuse a folder in which the report would replace someone else's file, or an input."""
+    remedy = "Choose another folder with --out."
     if any(folder.is_file() for folder in [out / "notebooks", out, *out.parents]):
-        raise StudyError(
-            f"{out} cannot be made a report folder: a file is in the way. Choose another with "
-            "--out."
-        )
+        raise StudyError(f"{out} cannot be made a report folder: a file is in the way. {remedy}")
     ours = _manifest(out)
-    for name in _names():
-        is_input = _is_input(out / name, inputs)
-        if (
-            (out / name).exists()
-            and (is_input or name not in ours)
-            and not (is_input and name == "study.toml")
-        ):
-            raise StudyError(
-                f"{out / name} is not from a report and would be overwritten. Choose another "
-                "folder with --out."
-            )
+    for name in names:
+        path = out / name
+        if name == "study.toml" and _is_input(path, inputs):
+            continue  # It is left as it is.
+        if path.exists() and (name not in ours or _is_input(path, inputs)):
+            raise StudyError(f"{path} is not from a report and would be overwritten. {remedy}")
 
 
-def publish(built: Path, out: Path, inputs: list[Path]) -> list[Path]:
-    """Copy, then rename into place. Returns the new names of files that the user had edited."""
+def publish(files: dict[str, bytes], out: Path, inputs: list[Path]) -> list[Path]:
+    """Returns the new names of files that the user had edited."""
     (out / "notebooks").mkdir(parents=True, exist_ok=True)
-    with (
-        FileLock(out / ".creditstudy.lock"),
-        tempfile.TemporaryDirectory(".part", ".", out) as folder,
-    ):
-        check(out, inputs)
-        stage, old, kept = Path(shutil.copytree(built, Path(folder, "new"))), _manifest(out), []
-        new = {name: sha256(stage / name) for name in _names() if not _is_input(out / name, inputs)}
-        (stage / MANIFEST).write_text(json.dumps(old | new, indent=2))
-        with _uninterrupted():
-            (stage / MANIFEST).replace(out / MANIFEST)
-            for name in new:
-                path = out / name
-                if path.exists() and sha256(path) not in (old.get(name), new[name]):
-                    spares = (path.with_stem(f"{path.stem}.edited-{i}") for i in count(1))
-                    kept.append(path.rename(next(spare for spare in spares if not spare.exists())))
-                (stage / name).replace(path)
+    with FileLock(out / ".creditstudy.lock"), ThreadPoolExecutor(1) as thread:
+        check(out, files, inputs)
+        files = {name: files[name] for name in files if not _is_input(out / name, inputs)}
+        return thread.submit(_replace, files, out).result()  # Ctrl-C does not stop a thread.
+
+
+def _replace(files: dict[str, bytes], out: Path) -> list[Path]:
+    """Write everything first, so that a full disk leaves the old report whole. Then rename."""
+    old, new = _manifest(out), {name: hashlib.sha256(files[name]).hexdigest() for name in files}
+    edited = [
+        out / name
+        for name in files
+        if (out / name).exists() and sha256(out / name) not in (old.get(name), new[name])
+    ]
+    files = {MANIFEST: json.dumps(old | new, indent=2).encode()} | files
+    with TemporaryDirectory(".part", ".", out) as folder:
+        parts = {name: Path(folder, str(k)) for k, name in enumerate(files)}
+        for name, part in parts.items():
+            part.write_bytes(files[name])
+        kept = [path.rename(_spare_name(path)) for path in edited]
+        for name, part in parts.items():
+            part.replace(out / name)
     return kept
 
 
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """For the moment of the renames, so that the folder never holds half of each report."""
-    handlers = {
-        s: signal.signal(s, signal.SIG_IGN) for s in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+def _spare_name(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}.edited-{k}") for k in count(1))
+    return next(name for name in names if not name.exists())

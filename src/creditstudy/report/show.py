@@ -14,8 +14,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from creditstudy.errors import count
 from creditstudy.report.figure import Picture
-from creditstudy.validation.metrics import Interval
+from creditstudy.solvers.metrics import Interval
 
 NOT_MATH = "tex2jax_ignore mathjax_ignore"  # So that Jupyter leaves a $ in users' text alone.
 
@@ -49,15 +50,11 @@ def tiles(*figures: tuple[str, str, str]) -> None:
     _show(f'<dl class="tiles">{cells}</dl>', "\n".join(map(" ".join, figures)))
 
 
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
 def _cell(value: Any, spec: str) -> str:
     """A cell's HTML. The format "p" is for p-values."""
     if isinstance(value, Interval):
         ends = f" <small>{_cell(value.low, spec)} to {_cell(value.high, spec)}</small>"
-        return _cell(value.value, spec) + ends * (not np.isnan(value.low))
+        return _cell(value.value, spec) + ("" if np.isnan(value.low) else ends)
     if isinstance(value, str):
         return escape(value)
     if pd.isna(value):

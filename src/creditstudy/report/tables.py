@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.arrays import Array
-from creditstudy.features.bins import Tally
-from creditstudy.models.additive import Additive
-from creditstudy.models.stepwise import Stepwise, learns_from
-from creditstudy.study import Costs
-from creditstudy.table.dataset import Data
-from creditstudy.table.rows import Rows
+from creditstudy.data.dataset import Data
+from creditstudy.data.rows import Rows
+from creditstudy.features.tally import Tally
+from creditstudy.models.protocol import Model
+from creditstudy.settings import Costs
+from creditstudy.solvers.metrics import accuracy
 from creditstudy.validation.business import effect
-from creditstudy.validation.metrics import accuracy
 
 TRIAL_DIGITS = {"training": ".1%", "left out": ".1%", "test": ".1%", "gap": "+.1%"}
 
@@ -29,17 +28,16 @@ def predictors(data: Data) -> pd.DataFrame:
     rows = []
     for name in strongest(data):
         column, values = data.columns[name], data.train.X[name]
-        notes = [
-            column.kind if column.kind == "number" else f"category, {values.nunique():,} levels",
-            "decimal comma" * (column.decimal == ","),
-            f"in {column.unit}" * bool(column.unit),
-            "special codes" * (name in data.study.special),
-            f"{data.unreadable.get(name, 0):,} unreadable, taken as blank"
-            * (name in data.unreadable),
-        ]
-        rows.append(
-            (name, ", ".join(filter(None, notes)), int(values.isna().sum()), data.strength[name])
-        )
+        notes = ["number" if column.numeric else f"category, {values.nunique():,} levels"]
+        if column.decimal == ",":
+            notes.append("decimal comma")
+        if column.unit:
+            notes.append(f"in {column.unit}")
+        if name in data.study.special:
+            notes.append("special codes")
+        if name in data.unreadable:
+            notes.append(f"{data.unreadable[name]:,} unreadable, taken as blank")
+        rows.append((name, ", ".join(notes), int(values.isna().sum()), data.strength[name]))
     return pd.DataFrame(rows, columns=["column", "read as", "blank", "AUC alone"])
 
 
@@ -98,32 +96,23 @@ class Trial:
     y: Array
     fitted: Array
     left_out: Array
-    test_y: Array
-    test: Array
+    tested: Array
 
 
-def stepwise_trial(model: Stepwise, learn: Rows, test: Rows, cutoff: float) -> Trial:
-    y, left_out = model.left_out(learn)
-    return Trial(
-        cutoff, y, model.predict(learns_from(learn).X), left_out, test.y, model.predict(test.X)
-    )
+def trial(model: Model, learn: Rows, test: Rows, cutoff: float) -> Trial:
+    y, left_out, _ = model.left_out(learn)
+    fitted = model.predict(model.learns_from(learn).one_each().X)
+    return Trial(cutoff, y, fitted, left_out, model.predict(test.X))
 
 
-def additive_trial(model: Additive, learn: Rows, test: Rows) -> Trial:
-    y, left_out = model.left_out(learn)
-    return Trial(
-        model.cutoff, y, model.predict(learn.one_each().X), left_out, test.y, model.predict(test.X)
-    )
-
-
-def trials(rules: dict[str, Trial], costs: Costs | None) -> pd.DataFrame:
+def trials(rules: dict[str, Trial], test: Rows, costs: Costs | None) -> pd.DataFrame:
     rows = []
     for name, t in rules.items():
         trained, left_out = (accuracy(t.y, p >= t.cutoff).value for p in (t.fitted, t.left_out))
-        tested = accuracy(t.test_y, t.test >= t.cutoff)
+        tested = accuracy(test.y, t.tested >= t.cutoff)
         row = {"rule": name, "cut-off": t.cutoff, "rows": len(t.y), "training": trained}
         row |= {"left out": left_out, "test": tested, "gap": trained - tested.value}
         if costs:
-            row["test cost"] = effect(t.test_y, t.test >= t.cutoff, costs)["cost"]
+            row["test cost"] = effect(test, t.tested >= t.cutoff, costs)["cost"]
         rows.append(row)
     return pd.DataFrame(rows)

@@ -1,1 +1,1 @@
-"""Step 3, fit: logistic regression on arrays. Nothing here knows of files or columns."""
+"""Logistic regression and its measures: arrays in, arrays out."""

@@ -21,12 +21,14 @@ def cross_entropy(z: Array, y: Array) -> Array:
     return np.log1p(np.exp(-np.abs(z))) + np.maximum(z, 0) - y * z
 
 
-def loss_and_gradient(w: Array, X: Design, y: Array, l2: Array | float = 0) -> tuple[float, Array]:
+def loss_and_gradient(
+    w: Array, X: Design, y: Array, l2: Array | float = 0, row_weight: Array | float = 1
+) -> tuple[float, Array]:
     """The mean cross-entropy at weights w, plus any ridge penalty, and its gradient."""
-    z = X.dot(w)
-    loss = cross_entropy(z, y).sum() + (l2 * w) @ w / 2
-    gradient = X.tdot(sigmoid(z) - y) + l2 * w
-    return loss / len(y), gradient / len(y)
+    z, n = X.dot(w), len(y) * np.mean(row_weight)
+    loss = (row_weight * cross_entropy(z, y)).sum() + (l2 * w) @ w / 2
+    gradient = X.tdot(row_weight * (sigmoid(z) - y)) + l2 * w
+    return loss / n, gradient / n
 
 
 @dataclass
@@ -53,18 +55,19 @@ def descend(
     rate: float = 1.0,
     max_steps: int = 2000,
     l2: Array | float = 0,
+    row_weight: Array | float = 1,
 ) -> Descent:
     """Walk downhill from w = 0 until no entry of the gradient exceeds 1e-10."""
     if schedule not in SCHEDULES:
         raise StudyError(f"Unknown schedule “{schedule}”. {suggestion(schedule, SCHEDULES)}")
     w = np.zeros(X.width)
-    loss, gradient = loss_and_gradient(w, X, y, l2)
+    loss, gradient = loss_and_gradient(w, X, y, l2, row_weight)
     path, losses = [w], [loss]
     while np.abs(gradient).max() > 1e-10 and len(path) <= max_steps:
         # 1. Step against the gradient.
         size = rate / (1 + len(path) / 100) if schedule == "decaying" else rate
         step = -size * gradient
-        loss, new_gradient = loss_and_gradient(w + step, X, y, l2)
+        loss, new_gradient = loss_and_gradient(w + step, X, y, l2, row_weight)
         if schedule == "adaptive":
             # 2. Line search: a step that ends above the last ten losses was too long.
             if loss > max(losses[-10:]) + 1e-14:

@@ -11,6 +11,7 @@ from scipy import sparse
 from creditstudy.arrays import Array
 
 DENSE_CELLS = 2_000_000  # Below this size a plain matrix is faster than histograms.
+MAX_CELLS = 450  # In a pack. A two-way histogram of two such packs still fits in the cache.
 
 
 @dataclass
@@ -31,9 +32,9 @@ class Dense:
         """X.T @ values."""
         return (values.T @ self.matrix).T
 
-    def gram(self, row_weights: Array) -> Array:
-        """X.T @ diag(row_weights) @ X."""
-        scaled = self.matrix * np.sqrt(row_weights)[:, None]
+    def gram(self, row_weight: Array) -> Array:
+        """X.T @ diag(row_weight) @ X."""
+        scaled = self.matrix * np.sqrt(row_weight)[:, None]
         return scaled.T @ scaled
 
     def rows(self, which: Array | slice) -> Array:
@@ -61,7 +62,7 @@ class Binned:
         self.packs: list[Array] = []  # Each row's cell in a pack.
         self.cells: list[Array] = []  # Each cell's bins, as indicators.
         for code, size in zip(codes, sizes, strict=True):
-            if self.packs and len(self.cells[-1]) * size <= min(np.sqrt(n), 450):
+            if self.packs and len(self.cells[-1]) * size <= min(np.sqrt(n), MAX_CELLS):
                 old = self.cells[-1]
                 self.packs[-1] = self.packs[-1] * size + code
                 self.cells[-1] = np.hstack(
@@ -86,14 +87,14 @@ class Binned:
     def tdot(self, values: Array) -> Array:
         return self.basis.T @ (self.unpack.T @ (self.member.T @ values))
 
-    def gram(self, row_weights: Array) -> Array:
+    def gram(self, row_weight: Array) -> Array:
         ends = np.cumsum([0, *(cells.shape[1] for cells in self.cells)])
         table = np.zeros((ends[-1], ends[-1]))
-        pair = np.empty(len(row_weights), np.intp)
+        pair = np.empty(len(row_weight), np.intp)
         for a, b in combinations_with_replacement(range(len(self.packs)), 2):
             left, right = self.cells[a], self.cells[b]
             np.add(self.packs[a] * len(right), self.packs[b], out=pair)
-            counts = np.bincount(pair, row_weights, len(left) * len(right))
+            counts = np.bincount(pair, row_weight, len(left) * len(right))
             block = left.T @ counts.reshape(len(left), len(right)) @ right
             table[ends[a] : ends[a + 1], ends[b] : ends[b + 1]] = block
             table[ends[b] : ends[b + 1], ends[a] : ends[a + 1]] = block.T
@@ -127,16 +128,19 @@ def from_bins(codes: list[Array], blocks: list[Array], n: int) -> Design:
     return Binned(codes, [len(block) for block in blocks], basis)
 
 
-def standardize(X: Array) -> tuple[Dense, Array]:
+def standardize(X: Array, row_weight: Array | float = 1) -> tuple[Dense, Array]:
     """An intercept and the columns of X at mean 0 and variance 1.
 
     Also returns the matrix that turns weights for that design into weights for (1, X).
     """
+    share = np.ones(len(X)) * row_weight
+    share /= share.sum()
     matrix = np.ones((X.shape[1] + 1, len(X))).T
     matrix[:, 1:] = X - X[:1]  # First, so that a constant column becomes exactly zero.
-    shift = matrix[:, 1:].mean(axis=0)
+    shift = share @ matrix[:, 1:]
     matrix[:, 1:] -= shift
-    scale = np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / len(X))
+    scale = np.sqrt(share @ matrix**2)
+    scale[0] = 1
     scale[scale == 0] = 1
     matrix /= scale
     back = np.diag(1 / scale)

@@ -6,8 +6,8 @@ moves the weights by the solution d of
     (I - w_i z_i z_i') d = -(z_i r_i + sum over j != i of z_j * curve_j(z_j' d))
 
 where z_i is the row, r_i its residual, w_i = p_i (1 - p_i), and curve_j is what the sigmoid
-does at row j beyond its tangent. Ignoring the curve gives the one-step Newton estimate.
-Putting each estimate back into the right-hand side converges on the refit.
+does at row j beyond its tangent, each times its row's weight. Ignoring the curve gives the
+one-step Newton estimate. Putting each estimate into the right-hand side converges on the refit.
 """
 
 import warnings
@@ -22,6 +22,12 @@ from creditstudy.solvers.design import Dense, Design, standardize
 from creditstudy.solvers.newton import Fit, hessian, identified, newton, regress, variance
 
 TILE_FOLDS, TILE_ROWS = 192, 512  # A tile of this size stays in the processor's cache.
+OUTLIERS = 16  # How many of the most influential rows are watched for a large swing.
+SLOW = 0.6  # A fold whose steps shrink by less than this is cheaper to refit.
+# What a further round would add, as a share of the foreseen one: so much per ratio of successive
+# steps, so much per unit of swing, and no more than a cap. These are margins, set so that random
+# tables with heavy tails stay within the tolerance.
+PER_RATIO, PER_SWING, CAP = 8, 2, 5
 
 
 class SeparationWarning(UserWarning):
@@ -61,13 +67,16 @@ def _checked(X: Any, y: Any, l2: float) -> tuple[Array, Array]:
     return X, y
 
 
-def unchecked_leave_one_out(X: Array, y: Array, l2: float, tolerance: float) -> tuple[Array, int]:
+def unchecked_leave_one_out(
+    X: Array, y: Array, l2: float, tolerance: float, row_weight: Array | float = 1
+) -> tuple[Array, int]:
     design, back = standardize(X)
     penalty = np.r_[0, l2 * np.diag(back)[1:] ** 2]
     if not l2:
         keep = identified(design)
         design, penalty = Dense(design.matrix[:, keep]), penalty[keep]
-    return held_out(design, y, penalty, newton(design, y, penalty), tolerance)
+    fit = newton(design, y, penalty, row_weight=row_weight)
+    return held_out(design, y, penalty, fit, tolerance, row_weight)
 
 
 def tolerance_at(rows: int) -> float:
@@ -76,19 +85,20 @@ def tolerance_at(rows: int) -> float:
 
 
 def held_out(
-    X: Design, y: Array, l2: Array, fit: Fit, tolerance: float = 1e-6
+    X: Design, y: Array, l2: Array, fit: Fit, tolerance: float = 1e-6, row_weight: Array | float = 1
 ) -> tuple[Array, int]:
     """Leave-one-out probabilities around `fit`, and the number of folds with separation.
 
     An infinite tolerance gives the one-step estimate alone.
     """
     # 1. One step for every fold.
-    whiten = np.linalg.inv(np.linalg.cholesky(hessian(X, fit.log_odds, l2))).T
+    weight = np.ones(len(y)) * row_weight
+    whiten = np.linalg.inv(np.linalg.cholesky(hessian(X, fit.log_odds, l2, weight))).T
     Z = X.times(whiten)
     chunks = (Z.rows(slice(i, i + 8192)) for i in range(0, len(y), 8192))
     reach = np.concatenate([_dots(chunk, chunk) for chunk in chunks])
-    leverage = np.minimum(variance(fit.log_odds) * reach, 1 - 1e-9)
-    pull = (sigmoid(fit.log_odds) - y) / (1 - leverage)
+    leverage = np.minimum(weight * variance(fit.log_odds) * reach, 1 - 1e-9)
+    pull = weight * (sigmoid(fit.log_odds) - y) / (1 - leverage)
     move = pull * reach
     log_odds = fit.log_odds + move
     if tolerance == np.inf:
@@ -96,7 +106,7 @@ def held_out(
 
     # 2. Iterate the folds whose second-order error may exceed the tolerance. That error grows
     # with the furthest that any row's log-odds swing: the left-out row's, or an outlier's.
-    outliers = Z.rows(np.argsort(leverage * np.sqrt(reach))[-16:])
+    outliers = Z.rows(np.argsort(leverage * np.sqrt(reach))[-OUTLIERS:])
     swing = np.abs(pull) * np.maximum(reach, np.abs(Z.dot(outliers.T)).max(axis=1))
     hard = leverage > 0.5
     if fit.separated:  # A perfectly classified row may be so only because it was in the fit.
@@ -104,13 +114,15 @@ def held_out(
     doubtful = np.flatnonzero(~hard & (_slope(log_odds, move) * np.abs(move) * swing > tolerance))
     if len(doubtful):
         curvature = np.eye(X.width) - (whiten.T * l2) @ whiten  # Z' W Z
-        log_odds[doubtful] = _iterate(Z, y, fit.log_odds, curvature, doubtful, swing, tolerance)
+        log_odds[doubtful] = _iterate(
+            Z, y, weight, fit.log_odds, curvature, doubtful, swing, tolerance
+        )
 
     # 3. Refit the few that are left.
     p, separated = sigmoid(log_odds), np.full(len(y), fit.separated)
     for row in np.flatnonzero(hard | np.isnan(p)).tolist():
         warm = not fit.separated and leverage[row] < 0.999
-        p[row], separated[row] = _refit(X, y, l2, row, fit.weights if warm else None)
+        p[row], separated[row] = _refit(X, y, weight, l2, row, fit.weights if warm else None)
     return p, int(separated.sum())
 
 
@@ -122,6 +134,7 @@ def _slope(log_odds: Array, within: Array) -> Array:
 def _iterate(
     Z: Design,
     y: Array,
+    weight: Array,
     log_odds: Array,
     curvature: Array,
     folds: Array,
@@ -129,8 +142,8 @@ def _iterate(
     tolerance: float,
 ) -> Array:
     """Held-out log-odds of the given folds; NaN for any that does not settle."""
-    p, w = sigmoid(log_odds), variance(log_odds)
-    z, error = Z.rows(folds), (p - y)[folds]
+    w = weight * variance(log_odds)
+    z, error = Z.rows(folds), (weight * (sigmoid(log_odds) - y))[folds]
     gain = w[folds] / (1 - w[folds] * _dots(z, z))
     first = shift = z * (error * gain / w[folds])[:, None]  # The one-step estimates.
     size = np.sqrt(_dots(shift, shift))
@@ -138,7 +151,7 @@ def _iterate(
     while len(todo):
         rows = folds[todo]
         tangent = shift @ curvature - z * (w[rows] * _dots(z, shift))[:, None]
-        curve = _bend(Z, log_odds, shift, rows) - tangent
+        curve = _bend(Z, weight, log_odds, shift, rows) - tangent
         new = first - curve - z * (gain * _dots(z, curve))[:, None]
         step = new - shift
         length = np.sqrt(_dots(step, step))
@@ -147,10 +160,10 @@ def _iterate(
         estimate = log_odds[rows] + _dots(z, new) - 2 * _dots(curve, step) / error
         ratio = length / size
         left = 2 * np.sqrt(_dots(curve, curve)) * length / np.abs(error)
-        left *= np.minimum(8 * ratio + 2 * swing[rows], 5)
-        done = (_slope(estimate, left) * left < tolerance) & (ratio < 0.6)
+        left *= np.minimum(PER_RATIO * ratio + PER_SWING * swing[rows], CAP)
+        done = (_slope(estimate, left) * left < tolerance) & (ratio < SLOW)
         result[todo[done]] = estimate[done]
-        go = ~done & (ratio < 0.6)  # A slower fold is cheaper to refit.
+        go = ~done & (ratio < SLOW)
         todo, z, first, gain, error = todo[go], z[go], first[go], gain[go], error[go]
         shift, size = new[go], length[go]
     return result
@@ -160,7 +173,7 @@ def _dots(a: Array, b: Array) -> Array:
     return np.einsum("ij,ij->i", a, b)
 
 
-def _bend(Z: Design, log_odds: Array, shifts: Array, folds: Array) -> Array:
+def _bend(Z: Design, weight: Array, log_odds: Array, shifts: Array, folds: Array) -> Array:
     """For each fold, the sum over the other rows of z_j * (change in p_j under its shift).
 
     When the log-odds move by d, p changes by q * (exp(d) - 1) / (exp(d) + q / p), with
@@ -173,7 +186,7 @@ def _bend(Z: Design, log_odds: Array, shifts: Array, folds: Array) -> Array:
     for j in range(0, len(log_odds), TILE_ROWS):
         z, odds = Z.rows(slice(j, j + TILE_ROWS)), against[j : j + TILE_ROWS]
         may_overflow = longest * np.sqrt(_dots(z, z).max()) > 80
-        weighted = (z * (odds / (1 + odds))[:, None]).astype(np.float32)
+        weighted = (z * (weight[j : j + TILE_ROWS] * odds / (1 + odds))[:, None]).astype(np.float32)
         z, odds = z.T.astype(np.float32), odds.astype(np.float32)
         for i in range(0, len(folds), TILE_FOLDS):
             own = folds[i : i + TILE_FOLDS] - j
@@ -189,12 +202,14 @@ def _bend(Z: Design, log_odds: Array, shifts: Array, folds: Array) -> Array:
     return result
 
 
-def _refit(X: Design, y: Array, l2: Array, row: int, start: Array | None) -> tuple[float, bool]:
+def _refit(
+    X: Design, y: Array, weight: Array, l2: Array, row: int, start: Array | None
+) -> tuple[float, bool]:
     """One fold by true Newton steps. Without a start, nothing of the full fit is carried in."""
     present = np.arange(len(y)) != row
     if start is None and not l2.any():  # The row may have been all that identified a weight.
         matrix = X.rows(slice(None))[:, 1:]
-        model = regress(matrix[present], y[present])
+        model = regress(matrix[present], y[present], weight[present])
         return float(model.predict(matrix[row])), bool(model.diverging.any())
-    fit = newton(X.take(present), y[present], l2, start)
+    fit = newton(X.take(present), y[present], l2, start, weight[present])
     return float(sigmoid(X.rows(np.array([row])) @ fit.weights)[0]), fit.separated

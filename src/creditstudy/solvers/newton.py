@@ -9,11 +9,12 @@ from creditstudy.solvers.descent import cross_entropy, sigmoid
 from creditstudy.solvers.design import Dense, Design, independent, standardize
 
 ALIASED = 1e-11  # A column with less than this share of its variance left is a combination.
+OPTIMISM = 3  # All later steps together are taken to gain at most this many times the last promise.
 
 
 @dataclass
 class Fit:
-    """The optimum of sum(cross-entropy) + sum(l2 * weights**2) / 2."""
+    """The optimum of sum(row_weight * cross-entropy) + sum(l2 * weights**2) / 2."""
 
     weights: Array
     log_odds: Array
@@ -29,9 +30,9 @@ def variance(log_odds: Array) -> Array:
     return odds / (1 + odds) ** 2
 
 
-def hessian(X: Design, log_odds: Array, l2: Array | float) -> Array:
+def hessian(X: Design, log_odds: Array, l2: Array | float, row_weight: Array | float) -> Array:
     """X.T W X + diag(l2), with just enough added to stay invertible under separation."""
-    matrix = X.gram(variance(log_odds))
+    matrix = X.gram(row_weight * variance(log_odds))
     matrix.flat[:: len(matrix) + 1] += l2 + 1e-14 * matrix.diagonal().max() + 1e-300
     return matrix
 
@@ -41,6 +42,7 @@ def newton(
     y: Array,
     l2: Array | float = 0.0,
     start: Array | None = None,
+    row_weight: Array | float = 1,
     max_steps: int = 200,
     goal: float = np.inf,
 ) -> Fit:
@@ -51,15 +53,15 @@ def newton(
 
     def evaluate(w: Array) -> tuple[Array, float, float]:
         z = X.dot(w)
-        deviance = 2 * float(cross_entropy(z, y).sum())
+        deviance = 2 * float((row_weight * cross_entropy(z, y)).sum())
         return z, deviance, deviance + float((l2 * w) @ w)
 
     weights = np.zeros(X.width) if start is None else start
     log_odds, deviance, objective = evaluate(weights)
     for count in range(max_steps):
         # 1. The step to the bottom of the local quadratic, and the fall it promises.
-        gradient = X.tdot(y - sigmoid(log_odds)) - l2 * weights
-        curvature = hessian(X, log_odds, l2)
+        gradient = X.tdot(row_weight * (y - sigmoid(log_odds))) - l2 * weights
+        curvature = hessian(X, log_odds, l2, row_weight)
         step = np.linalg.solve(curvature, gradient)
         promised = gradient @ step
         # 2. Halve the step until it does not go uphill.
@@ -70,7 +72,8 @@ def newton(
                 break
             step = step / 2
         weights = weights + step
-        if promised < 1e-7 or (count and objective - 3 * promised > goal):
+        hopeless = count > 0 and objective - OPTIMISM * promised > goal
+        if promised < 1e-7 or hopeless:
             break
         # 3. Falling by more than was promised is the sign of a long flat tail: stride down it.
         if previous - objective > 1.2 * promised:
@@ -109,13 +112,13 @@ def identified(X: Dense) -> Array:
     return independent(X.matrix.T @ X.matrix, ALIASED * len(X.matrix))
 
 
-def regress(X: Array, y: Array) -> Regression:
+def regress(X: Array, y: Array, row_weight: Array | float = 1) -> Regression:
     """Maximum likelihood with standard errors. X has no intercept column."""
     design, back = standardize(X)
     keep = identified(design)
     design, back = Dense(design.matrix[:, keep]), back[:, keep]
-    fit = newton(design, y)
-    covariance = np.linalg.inv(hessian(design, fit.log_odds, 0))
+    fit = newton(design, y, row_weight=row_weight)
+    covariance = np.linalg.inv(hessian(design, fit.log_odds, 0, row_weight))
     errors = np.sqrt(np.abs(np.einsum("ij,ij->i", back @ covariance, back)))
     reach = np.r_[1, np.ptp(X, axis=0)]
     diverging = fit.separated & (np.abs(back @ fit.last_step) * reach > 0.05)

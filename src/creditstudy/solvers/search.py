@@ -14,6 +14,8 @@ from creditstudy.solvers.newton import ALIASED, Fit, Regression, hessian, newton
 Term = tuple[int, ...]  # One block's number, or two for their interaction.
 MAX_TERMS = 30
 MAX_INTERACTION_WIDTH = 60
+STRIDES = (1, 2.5)  # Where along a candidate's Newton direction the deviance is measured.
+GENEROSITY, ALLOWANCE = 1.3, 1  # Margins on that fall, so that screening seldom drops the winner.
 
 
 @dataclass
@@ -36,27 +38,32 @@ def matrix(blocks: list[Array], terms: Iterable[Term], n: int) -> Array:
 
 
 def two_stage(
-    blocks: list[Array], y: Array, allowed: Callable[[Term], bool] = bool, screen: bool = True
+    blocks: list[Array],
+    y: Array,
+    allowed: Callable[[Term], bool] = bool,
+    screen: bool = True,
+    row_weight: Array | float = 1,
 ) -> tuple[list[Step], list[Step]]:
     """Choose among main effects; then start again with those and their `allowed` interactions.
 
     With `screen` off, every candidate is fitted at every step.
     """
     blocks = [standardize(block)[0].matrix[:, 1:] for block in blocks]
-    first = _forward(blocks, y, range(len(blocks)), lambda _: False, screen)
+    first = _forward(blocks, y, row_weight, range(len(blocks)), lambda _: False, screen)
     chosen = sorted(step.term[0] for step in first[1:])
-    return first, _forward(blocks, y, chosen, allowed, screen)
+    return first, _forward(blocks, y, row_weight, chosen, allowed, screen)
 
 
 def _forward(
     blocks: list[Array],
     y: Array,
+    row_weight: Array | float,
     scope: Iterable[int],
     allowed: Callable[[Term], bool],
     screen: bool,
 ) -> list[Step]:
     basis = np.ones((len(y), 1))  # Orthogonal columns that span the model so far.
-    fit = newton(Dense(basis), y)
+    fit = newton(Dense(basis), y, row_weight=row_weight)
     path = [Step((), 1, fit.deviance + 2)]
     pool = _Pool(blocks)
     pool.add([(i,) for i in scope])
@@ -64,14 +71,15 @@ def _forward(
         # 1. Fit candidates, the most hopeful first, until none left could be the best.
         tried: list[tuple[float, Term, Array, Fit]] = []
         best = 0.0
-        for hope, term in pool.hopes(basis, fit, y):
+        for hope, term in pool.hopes(basis, fit, y, row_weight):
             if screen and hope < best:
                 break
             wider = _widen(basis, columns(blocks, term))
             df = wider.shape[1] - basis.shape[1]
             if df:
                 goal = fit.deviance - 2 * df - best if screen else np.inf
-                trial = newton(Dense(wider), y, start=np.append(fit.weights, [0] * df), goal=goal)
+                start = np.append(fit.weights, np.zeros(df))
+                trial = newton(Dense(wider), y, 0, start, row_weight, goal=goal)
                 gain = fit.deviance - trial.deviance - 2 * df
                 tried.append((gain, term, wider, trial))
                 best = max(best, gain)
@@ -122,15 +130,17 @@ class _Pool:
         if not self.terms[width]:
             del self.terms[width], self.stacks[width]
 
-    def hopes(self, basis: Array, fit: Fit, y: Array) -> list[tuple[float, Term]]:
+    def hopes(
+        self, basis: Array, fit: Fit, y: Array, row_weight: Array | float
+    ) -> list[tuple[float, Term]]:
         """A generous guess at how far each term would lower the AIC, highest first.
 
         The score test gives each term's Newton direction. The deviance is measured along it,
         further out too, since the score statistic underrates outliers and sparse cells.
         """
-        w, residual = variance(fit.log_odds), y - sigmoid(fit.log_odds)
-        whiten = np.linalg.inv(np.linalg.cholesky(hessian(Dense(basis), fit.log_odds, 1e-7)))
-        white = whiten @ basis.T
+        w, residual = row_weight * variance(fit.log_odds), row_weight * (y - sigmoid(fit.log_odds))
+        curvature = hessian(Dense(basis), fit.log_odds, 1e-7, row_weight)
+        white = np.linalg.inv(np.linalg.cholesky(curvature)) @ basis.T
         weighted = (white * w).T
         moves, shared, dfs = [], [], []
         for width, stack in self.stacks.items():
@@ -143,21 +153,25 @@ class _Pool:
             dfs.append((pivots > 0.01).sum(axis=1))
         move = np.vstack(moves) - np.vstack(shared) @ white
         falls = [
-            fit.deviance - 2 * cross_entropy(fit.log_odds + length * move, y).sum(axis=1)
-            for length in (1, 2.5)
+            fit.deviance - 2 * (row_weight * cross_entropy(fit.log_odds + k * move, y)).sum(axis=1)
+            for k in STRIDES
         ]
         fall = np.max([move @ residual, *falls], axis=0)
-        hopes = 1.3 * fall + 1 - 2 * np.concatenate(dfs)
+        hopes = GENEROSITY * fall + ALLOWANCE - 2 * np.concatenate(dfs)
         terms = [term for width in self.stacks for term in self.terms[width]]
         return sorted(zip(hopes.tolist(), terms, strict=True), reverse=True)
 
 
-def type_two(blocks: list[Array], terms: list[Term], y: Array) -> list[tuple[float, int]]:
+def type_two(
+    blocks: list[Array], terms: list[Term], y: Array, row_weight: Array | float = 1
+) -> list[tuple[float, int]]:
     """Each term's likelihood ratio and df, after all other terms that do not contain it."""
 
     @cache
     def fit(some: frozenset[Term]) -> Regression:
-        return regress(matrix(blocks, [term for term in terms if term in some], len(y)), y)
+        return regress(
+            matrix(blocks, [term for term in terms if term in some], len(y)), y, row_weight
+        )
 
     tests = []
     for term in terms:

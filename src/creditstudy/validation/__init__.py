@@ -1,1 +1,1 @@
-"""Step 5, validation: how good each model is on rows that taught it nothing."""
+"""How good each model is on rows that taught it nothing: numbers, never files or sentences."""

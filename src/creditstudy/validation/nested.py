@@ -4,20 +4,21 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 from creditstudy.arrays import Array
-from creditstudy.cache import shared
+from creditstudy.data.rows import Rows
+from creditstudy.memory import remembered
 from creditstudy.models import forest, ridge, scorecard, stepwise
 from creditstudy.models.additive import Additive
-from creditstudy.table.rows import Rows
-from creditstudy.validation import metrics
-from creditstudy.validation.metrics import Interval
+from creditstudy.models.protocol import Model
+from creditstudy.settings import DEFAULTS, Recipe
+from creditstudy.solvers import metrics
+from creditstudy.solvers.metrics import Interval
 
-MODELS: dict[str, Callable[[Rows], Any]] = {
+MODELS: dict[str, Callable[[Rows, Recipe], Model]] = {
     "scorecard": scorecard.fit,
     "ridge": ridge.fit,
     "stepwise": stepwise.fit,
@@ -25,7 +26,7 @@ MODELS: dict[str, Callable[[Rows], Any]] = {
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Fold:
     p: Array
     approved: Array  # By the cut-off chosen without this fold. Challengers decide nothing.
@@ -33,40 +34,34 @@ class Fold:
     columns: list[str]
 
 
-@shared
-def predict_fold(rows: Rows, name: str, fold: int) -> Fold:
-    learn, test = rows.split(fold)
-    model = MODELS[name](learn)
-    p, nobody = model.predict(test.X), np.zeros(len(test), bool)
+@remembered
+def predict_fold(rows: Rows, name: str, recipe: Recipe, fold: int, folds: int) -> Fold:
+    learn, test = rows.split(fold, folds)
+    model = MODELS[name](learn, recipe)
     if isinstance(model, Additive):
-        return Fold(
-            p,
-            model.card.total(test.X) >= model.card.cutoff,
-            model.card.refers(test.X),
-            model.columns,
-        )
-    return Fold(p, nobody, nobody, model.columns)
+        points, approved, referred = model.card.totals(test.X)
+        return Fold(model.card.probability(points), approved, referred, model.columns)
+    nobody = np.zeros(len(test), bool)
+    return Fold(model.predict(test.X), nobody, nobody, model.columns)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Estimate:
     """A figure, and each row's part in its sampling error. Subtracting two pairs them."""
 
     value: float
     parts: Array
     rows: Rows
+    folds: int
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.parts - other.parts, self.rows)
+        return Estimate(self.value - other.value, self.parts - other.parts, self.rows, self.folds)
 
     @property
     def error(self) -> float:
         """The standard error, widened as Nadeau and Bengio do because folds share training rows."""
-        folds = self.rows.study.folds
-        return float(
-            np.linalg.norm(np.bincount(self.rows.applicant, self.parts))
-            * np.sqrt(1 + folds / (folds - 1))
-        )
+        by_applicant = np.bincount(self.rows.applicant, self.parts)
+        return float(np.linalg.norm(by_applicant) * np.sqrt(1 + self.folds / (self.folds - 1)))
 
     @property
     def fewest(self) -> int:
@@ -84,31 +79,28 @@ class Estimate:
 class Nested:
     """One model's prediction for every row, each from a fit that never saw that row's fold."""
 
-    def __init__(self, rows: Rows, name: str) -> None:
-        self.rows, self.y = rows, rows.y
+    def __init__(self, rows: Rows, name: str, recipe: Recipe = DEFAULTS, folds: int = 5) -> None:
+        self.rows, self.y, self.weight = rows, rows.y, rows.weight
         self.p = np.empty(len(rows))
         self.approved, self.referred = np.empty((2, len(rows)), bool)
         self.selected: Counter[str] = Counter()
-        self._folds = [rows.fold == k for k in range(rows.study.folds)]
+        self._folds = [rows.folds(folds) == k for k in range(folds)]
         for k, inside in enumerate(self._folds):
-            fold = predict_fold(rows, name, k)
-            self.p[inside], self.approved[inside], self.referred[inside] = (
-                fold.p,
-                fold.approved,
-                fold.referred,
-            )
+            fold = predict_fold(rows, name, recipe, k, folds)
+            self.p[inside] = fold.p
+            self.approved[inside], self.referred[inside] = fold.approved, fold.referred
             self.selected.update(fold.columns)
 
     @cached_property
     def auc(self) -> Estimate:
         """Averaged within folds: pooling would compare scores from different fits."""
-        placed, weight = np.empty((2, len(self.y)))
+        placed, shares = np.empty((2, len(self.y)))
         for inside in self._folds:
-            y = self.y[inside]
-            placed[inside] = metrics.placements(y, self.p[inside])
-            weight[inside] = 1 / (np.bincount(y)[y] * len(self._folds))
-        value = float((placed * weight)[self.y == 1].sum())
-        return Estimate(value, (placed - value) * weight, self.rows)
+            y, weight = self.y[inside], self.weight[inside]
+            placed[inside] = metrics.placements(y, self.p[inside], weight)
+            shares[inside] = metrics.class_shares(y, weight) / len(self._folds)
+        value = float(placed @ shares) / 2
+        return Estimate(value, (placed - value) * shares, self.rows, len(self._folds))
 
     @cached_property
     def auc_interval(self) -> Interval:
@@ -116,16 +108,17 @@ class Nested:
 
     @cached_property
     def log_loss(self) -> Estimate:
-        losses = metrics.log_losses(self.y, self.p)
-        return Estimate(float(losses.mean()), (losses - losses.mean()) / len(losses), self.rows)
+        losses, shares = metrics.log_losses(self.y, self.p), self.weight / self.weight.sum()
+        value = float(losses @ shares)
+        return Estimate(value, (losses - value) * shares, self.rows, len(self._folds))
 
     @property
     def brier(self) -> float:
-        return float(np.mean((self.p - self.y) ** 2))
+        return metrics.brier(self.y, self.p, self.weight)
 
     @property
     def ks(self) -> float:
-        return metrics.ks(self.y, self.p)
+        return metrics.ks(self.y, self.p, self.weight)
 
 
 def recommend(card: Nested, smooth: Nested) -> str:

@@ -1,0 +1,41 @@
+"""Open a model.json, and check that it is whole."""
+
+from pathlib import Path
+
+import msgspec
+
+from creditstudy.bins import Bin
+from creditstudy.card.card import FORMAT, Card
+from creditstudy.card.characteristic import Characteristic
+from creditstudy.errors import StudyError
+
+
+def load_model(path: str | Path) -> Card:
+    try:
+        saved = msgspec.json.decode(Path(path).read_bytes())
+        if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+            raise StudyError(
+                f"{path} has format {saved['format']}, and this release reads format {FORMAT}. "
+                "Upgrade creditstudy."
+            )
+        card = msgspec.convert(saved, Card)
+    except OSError as error:
+        raise StudyError(
+            f"Cannot open the model {path}: {error.strerror}. Check the path."
+        ) from None
+    except msgspec.DecodeError as error:
+        raise StudyError(f"{path} is not a model ({error}). Use a report's model.json.") from None
+    for each in card.characteristics:
+        if not _tiled(each):
+            raise StudyError(
+                f"In {path}, the lines of “{each.name}” overlap or leave a gap. Restore the file."
+            )
+    return card
+
+
+def _tiled(each: Characteristic) -> bool:
+    """Whether every answer has exactly one line."""
+    written = [msgspec.convert(msgspec.to_builtins(line), Bin) for line in each.lines]
+    levels = [level for line in each.lines for level in line.levels]
+    in_order = list(each.bins.edges) == sorted(each.bins.edges)
+    return written == list(each.bins) and in_order and len(levels) == len(set(levels))

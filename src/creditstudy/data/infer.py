@@ -1,0 +1,91 @@
+"""Decide what each column is, and how its numbers are written."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from creditstudy.data.roles import role, without_missing
+from creditstudy.errors import StudyError
+from creditstudy.read.columns import Column
+from creditstudy.read.dates import looks_like_dates
+from creditstudy.read.numbers import Spellings, is_typed
+from creditstudy.settings import Study
+
+SAMPLE = 5000  # Number formats are judged on this many cells, spread through the file.
+
+
+def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
+    """Every column but the target. What the study says of a column overrides what it looks like."""
+    names = [name for name in table.column_names if name != study.target]
+    samples = {name: _sample(table[name]) for name in names}
+    spellings = {name: Spellings(cells) for name, cells in samples.items() if not is_typed(cells)}
+    numeric = {
+        name: spelled
+        for name, spelled in spellings.items()
+        if study.types.get(name) == "number" or _mostly_numbers(spelled, samples[name])
+    }
+    marks = {mark for s in numeric.values() for mark in ".," if s.evidence()[mark].mean() > 0.01}
+    if len(marks) != 1:  # Only a file separated by commas implies its decimal mark.
+        marks = {"." if study.separator in ("", ",") else ""}
+    usual = marks.pop()
+    columns = {}
+    for name in names:
+        codes, label = study.levels.get(name, {}), study.labels.get(name, "")
+        column = Column(name=name, kind="category", label=label, codes=codes)
+        stated = study.types.get(name, "category" if codes else None)
+        if name in study.keep and stated not in ("number", "category", "date"):
+            stated = None
+        if not stated and looks_like_dates(without_missing(samples[name])):
+            stated = "date"
+        if stated in (None, "number") and name not in spellings:
+            column = replace(column, kind="number")
+        elif stated in (None, "number") and name in numeric:
+            column = replace(column, kind="number", unit=numeric[name].usual_unit())
+            if name not in study.drop:
+                column = replace(
+                    column, decimal=_decimal(name, numeric[name], study.decimal, usual)
+                )
+        kind = stated or (column.kind if name in study.keep else role(column, table[name]))
+        columns[name] = replace(column, kind=kind)
+    return columns
+
+
+def _sample(cells: Any) -> Any:
+    cells = cells.drop_null()
+    where = np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE)).astype(int)
+    return cells.take(where).combine_chunks()
+
+
+def _mostly_numbers(spelled: Spellings, cells: Any) -> bool:
+    """A few stray words, or a few kinds among many numbers, do not make a column categorical."""
+    unit = spelled.usual_unit()
+    number = np.isfinite(spelled.values(".", unit)) | np.isfinite(spelled.values(",", unit))
+    stray = ~number & ~spelled.blank
+    numbers, strays = int(number.sum()), int(stray.sum())
+    if len(cells.filter(number).unique()) > 20:
+        return strays <= numbers / 4 or len(cells.filter(stray).unique()) <= 5
+    bands = pc.sum(pc.match_substring_regex(cells.filter(stray), r"\d")).as_py() or 0  # "5 or more"
+    return numbers > 0 and bands < 2 and strays <= max(numbers / 20, min(1, numbers - 1))
+
+
+def _decimal(name: str, spelled: Spellings, stated: str, usual: str) -> str:
+    """The column's own evidence comes first, then the study's word, then the other columns'."""
+    seen = spelled.evidence()
+    example = {mark: spelled.digits[int(mask.argmax())] for mark, mask in seen.items()}
+    points, commas = seen["."].sum(), seen[","].sum()
+    if min(points, commas) > max(1, 0.02 * len(spelled.blank)):
+        raise StudyError(
+            f"“{name}” mixes decimal marks, as in {example['.']} and {example[',']}. "
+            "Use one of them throughout, or leave the column out with --drop."
+        )
+    if points != commas and max(points, commas) > 0.02 * seen["?"].sum():
+        return "." if points > commas else ","
+    if seen["?"].any() and not (stated or usual):
+        raise StudyError(
+            f"{example['?']} in “{name}” is ambiguous: its mark may be a decimal or a thousands "
+            "separator. Say which mark is the decimal one: --decimal . or --decimal ,"
+        )
+    return stated or usual or "."

@@ -1,0 +1,47 @@
+"""The target column as y: 1 for good, 0 for bad, and -1 for rows that say neither."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from creditstudy.arrays import Array
+from creditstudy.errors import StudyError, listed
+from creditstudy.read.columns import read_levels
+from creditstudy.read.spelling import MISSING, key, unjoined
+from creditstudy.settings import Study
+
+
+def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]:
+    """y, and the good and bad values as the file spells them. Which is good is never guessed."""
+    values = read_levels(cells, {}, frozenset([""]))
+    counts = pd.Series(values).value_counts()
+    found = {key(str(level)): str(level) for level in counts.index}
+    good, bad = (
+        [key(v) for v in unjoined(given, found.values())] for given in (study.good, study.bad)
+    )
+    real = [k for k in found if k not in MISSING or k in good + bad]
+    if len(real) < 2 and "-" in found:  # As in "+" and "-".
+        real = list(dict.fromkeys([*real, "-"]))
+    holds = f"“{study.target}” holds {listed((found[k] for k in real), 12) or 'nothing'}"
+    if len(real) < 2:
+        raise StudyError(f"{holds}, so there is only one class. A model needs good and bad rows.")
+    if not good:
+        raise StudyError(f"Which value is good? {holds}. Name it with --good (GOOD= in make).")
+    for role, keys in [("good", good), ("bad", bad)]:
+        if absent := [k for k in keys if k not in found]:
+            raise StudyError(
+                f"The {role} value {listed(absent)} does not occur: {holds}. Name one of those."
+            )
+    if both := [found[k] for k in good if k in bad]:
+        raise StudyError(f"{listed(both)} is named as both good and bad. Name it once.")
+    if not bad:
+        bad = [k for k in real if k not in good]
+        if len(bad) > 1:
+            raise StudyError(
+                f"{holds}: more than two values. Name the bad ones with --bad (BAD= in make); "
+                "rows with any other value are set aside as indeterminate."
+            )
+    meaning = [1 if k in good else 0 if k in bad else -1 for k in map(key, values.categories)]
+    y = np.array([*meaning, -1], np.int8)[values.codes]
+    return y, [found[k] for k in good], [found[k] for k in bad]

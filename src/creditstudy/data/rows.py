@@ -1,0 +1,97 @@
+"""A set of rows with known outcomes: all that a model is given to learn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from creditstudy.arrays import Array
+from creditstudy.read.columns import Column
+
+FEWEST = 5  # A sample keeps this many rows of each outcome.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Rows:
+    X: pd.DataFrame  # Floats and categories.
+    y: Array  # 1 is good.
+    weight: Array  # How many rows each one counts for.
+    applicant: Array  # Records of one applicant share a number.
+    columns: dict[str, Column]
+    role: str  # For sentences: "training rows".
+    seed: int = 0  # For every draw from these rows.
+    never_blank: tuple[str, ...] = ()  # Columns in which every NaN was unreadable, not blank.
+
+    def __post_init__(self) -> None:
+        for array in (self.y, self.weight, self.applicant):
+            array.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        return f"{len(self):,} {self.role}"
+
+    @property
+    def numbers(self) -> list[str]:
+        return [name for name in self.X.columns if self.columns[name].numeric]
+
+    def only(self, names: Iterable[str]) -> "Rows":
+        return replace(self, X=self.X[list(names)], columns=dict(self.columns))
+
+    def take(self, mask: Array, role: str) -> "Rows":
+        if mask.all():
+            return replace(self, role=role)
+        return replace(
+            self,
+            X=self.X[mask].reset_index(drop=True),
+            y=self.y[mask],
+            weight=self.weight[mask],
+            applicant=self.applicant[mask],
+            role=role,
+        )
+
+    @cached_property
+    def _queue(self) -> Array:
+        """One record of each applicant, shuffled, with the bad ones first."""
+        shuffled = np.random.default_rng(self.seed).permutation(len(self))
+        record = np.full(self.applicant.max(initial=0) + 1, -1)
+        record[self.applicant[shuffled]] = shuffled
+        queue = shuffled[record[self.applicant[shuffled]] == shuffled]
+        return queue[np.argsort(self.y[queue], kind="stable")]
+
+    @cached_property
+    def _place(self) -> Array:
+        """The place of each row's applicant in the queue."""
+        place = np.zeros(self.applicant.max(initial=0) + 1, int)
+        place[self.applicant[self._queue]] = np.arange(len(self._queue))
+        return place[self.applicant]
+
+    def folds(self, count: int) -> Array:
+        """Each row's fold. Folds have the same share of bad rows, and split no applicant."""
+        return self._place % count
+
+    def split(self, fold: int, count: int) -> tuple["Rows", "Rows"]:
+        inside, name = self.folds(count) == fold, f"fold {fold + 1}"
+        return self.take(~inside, f"rows outside {name}"), self.take(inside, f"rows of {name}")
+
+    def one_each(self) -> "Rows":
+        """One record per applicant: leaving out a row is no test while its twin stays in."""
+        if np.bincount(self.applicant).max(initial=0) <= 1:
+            return self
+        chosen = np.isin(np.arange(len(self)), self._queue)
+        return self.take(chosen, f"{self.role}, one per applicant")
+
+    def sample(self, most: int) -> "Rows":
+        """One record per applicant, thinned evenly to about `most`."""
+        rows = self.one_each()
+        if len(rows) <= most:
+            return rows
+        place = rows._place
+        quota = np.arange(-1, len(rows)) * most // len(rows)
+        chosen = (np.diff(quota) > 0)[place]  # A place is taken whenever the quota goes up.
+        if np.bincount(rows.y[chosen], minlength=2).min() < FEWEST:
+            chosen |= (place < FEWEST) | (place >= len(rows) - FEWEST)
+        return rows.take(chosen, f"sampled {self.role}")

@@ -1,0 +1,90 @@
+"""From a study's files, or a DataFrame, to one table of cells and on to its data."""
+
+from dataclasses import replace
+from hashlib import file_digest
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from msgspec import structs
+from xxhash import xxh3_128
+
+from creditstudy.data.dataset import Data, prepare
+from creditstudy.errors import StudyError
+from creditstudy.read import spelling
+from creditstudy.read.cells import from_series, names_of
+from creditstudy.read.download import download, mismatch, sha256
+from creditstudy.read.files import Source, check_size
+from creditstudy.settings import Study
+from creditstudy.study import absence
+
+
+def checksums(study: Study) -> list[bytes]:
+    """A quick digest of each of the study's files that is present."""
+    digests = []
+    for path in filter(Path.is_file, map(Path, [study.data, study.holdout.file])):
+        with path.open("rb") as file:
+            digests.append(file_digest(file, xxh3_128).digest())
+    return digests
+
+
+def read_files(study: Study) -> Data:
+    path = Path(study.data)
+    if not path.is_file():
+        if not study.url:
+            raise StudyError(absence(study))
+        download(study.url, study.sha256, path)
+    if study.sha256 and sha256(path) != study.sha256.lower():
+        raise mismatch(study.data)
+    source = Source(path, [study.target], study.sheet, study.encoding, study.separator)
+    study = structs.replace(
+        study, sheet=source.sheet, encoding=source.encoding, separator=source.separator
+    )
+    table = _named(source, study.names)
+    first_file = len(table)
+    if study.holdout.file:
+        second = Source(Path(study.holdout.file), table.column_names)
+        table = _stacked(table, _named(second, study.names), second.path.name)
+    return replace(prepare(table, first_file, study), reading=source.description())
+
+
+def read_frame(frame: pd.DataFrame, study: Study) -> Data:
+    names = names_of(frame)
+    check_size(*frame.shape)
+    if study.holdout.file:
+        raise StudyError("A DataFrame takes no hold-out file. Append its rows and use `last`.")
+    coded = {
+        name: "category"
+        for name, dtype in zip(names, frame.dtypes, strict=True)
+        if dtype == "category" and pd.api.types.is_numeric_dtype(dtype.categories)
+    }
+    table = pa.table([from_series(series) for _, series in frame.items()], names)
+    return prepare(table, len(table), structs.replace(study, types=coded | study.types))
+
+
+def _named(source: Source, names: list[str]) -> pa.Table:
+    table = source.read()
+    if not names:
+        return table
+    if not len(names) == len(set(names)) == table.num_columns:
+        raise StudyError(
+            f"`names` must list {table.num_columns} different names, one for each column."
+        )
+    return table.rename_columns(names)
+
+
+def _stacked(first: pa.Table, second: pa.Table, file: str) -> pa.Table:
+    columns = []
+    for name in first.column_names:
+        found = spelling.match(name, second.column_names)
+        if found is None and first[name].null_count < len(first):
+            raise StudyError(
+                f"The hold-out {file} has no column “{name}”. It needs every column, the target "
+                "too."
+            )
+        parts = [first[name], second[found] if found else pa.chunked_array([pa.nulls(len(second))])]
+        kind = parts[0].type if parts[0].type == parts[1].type else pa.string()
+        columns.append(
+            pa.chunked_array([c for part in parts for c in part.cast(kind).chunks], kind)
+        )
+    return pa.table(columns, first.column_names)

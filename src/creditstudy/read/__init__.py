@@ -1,0 +1,1 @@
+"""Bytes to typed columns. This knows files, and nothing of credit."""

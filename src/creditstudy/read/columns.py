@@ -1,0 +1,82 @@
+"""A column whose type and format are settled. Training and scoring both read cells through it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+from msgspec.structs import replace
+
+from creditstudy.arrays import Array
+from creditstudy.read.numbers import encode, read_numbers
+from creditstudy.read.spelling import MISSING, key, tidy
+from creditstudy.settings import Kind
+
+
+class Column(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    kind: Kind
+    label: str = ""
+    decimal: str = "."
+    unit: str = ""
+    codes: dict[str, str] = {}  # Other ways to write a level: A11 -> overdrawn.
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind == "number"
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def fraction(self) -> float:
+        """The largest bare number that could be a percentage written as a fraction."""
+        return 1
+
+    def with_spellings(self, cells: Any, levels: Iterable[str]) -> "Column":
+        """Record how the file and databases write each level, so that SQL need not guess."""
+        named = {key(level): level for level in levels}
+        written = (str(cell).strip(" ") for cell in encode(cells)[1].to_pylist())
+        odd = {
+            w: named[key(w)]
+            for w in written
+            if key(w) in named and w.lower() != named[key(w)].lower()
+        }
+        for yes, no in [("yes", "no"), ("y", "n"), ("t", "f"), ("true", "false")]:
+            if named.keys() == {yes, no}:
+                odd |= {"true": named[yes], "1": named[yes], "false": named[no], "0": named[no]}
+        return replace(self, codes=self.codes | odd)
+
+    def read(self, cells: Any, levels: Iterable[str] = ()) -> tuple[pd.Series, Array]:
+        """The values, and which cells were unreadable. Known `levels` keep their spelling."""
+        if self.numeric:
+            values, unreadable = read_numbers(cells, self.decimal, self.unit, self.fraction)
+            return pd.Series(values, copy=False), unreadable
+        known = {key(level): level for level in [*levels, *self.codes.values()]}
+        known |= {key(code): level for code, level in self.codes.items()}
+        return pd.Series(read_levels(cells, known)), np.zeros(len(cells), bool)
+
+
+def read_levels(
+    cells: Any, known: dict[str, str], missing: frozenset[str] = MISSING
+) -> "pd.Categorical[str]":
+    """Categories: the known ones in order, then the rest by alphabet, each as usually spelled."""
+    where, distinct = encode(cells)
+    written = [str(cell) for cell in distinct.to_pylist()]
+    keys = [key(cell) for cell in written]
+    names = dict(known)
+    if {"+", "++"}.intersection(known or keys):  # Then dashes are grades too.
+        missing = missing - {"-", "--"}
+    if not names.keys() >= set(keys):
+        counts = np.bincount(where + 1, minlength=len(written) + 1)[1:]
+        for i in np.argsort(-counts, kind="stable"):
+            if keys[i] not in missing:
+                names.setdefault(keys[i], tidy(written[i]))
+    present = {names[k] for k in keys if k in names}
+    first = [level for level in dict.fromkeys(known.values()) if level in present]
+    levels = pd.Index(first + sorted(present - set(first), key=key), dtype="str")
+    codes = np.append(levels.get_indexer(pd.Index([names.get(k) for k in keys], dtype="str")), -1)
+    small = codes.astype(np.int8 if len(levels) < 127 else np.int32)
+    return pd.Categorical.from_codes(small[where], levels, validate=False)

@@ -1,0 +1,73 @@
+"""Dates: recognised so that they never become categories, and read for an out-of-time split."""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from creditstudy.arrays import Array
+from creditstudy.errors import StudyError
+from creditstudy.read.spelling import MISSING_NUMBER, key
+
+_MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_TIME = r"([ t]\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?"
+_DAY = r"\d\d?(st|nd|rd|th)?"
+_SHAPES = [
+    r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.](\d\d|(19|20)\d\d)",
+    r"(19|20)\d\d[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])/(19|20)\d\d|(19|20)\d\d-?q[1-4]",
+    r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d",
+    r"\d{4}年\d\d?月(\d\d?日)?",
+    rf"([a-z]+, )?({_DAY}\.?[-/ ]?)?{_MONTH}[-/ ]?({_DAY},? )?\d{{2,4}}",
+    rf"\d{{1,4}}[-/ ]{_MONTH}",
+]
+_ORDERED = {True: ["%d-%m-%Y", "%d-%m-%y"], False: ["%m-%d-%Y", "%m-%d-%y"]}
+_PLAIN = ["%Y-%m-%d", "%Y%m%d", "%Y-%m", "%m-%Y"] + [
+    shape.replace("%b", month)
+    for shape in ["%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%d-%Y", "%b-%Y"]
+    for month in ("%b", "%B")
+]
+
+
+def looks_like_dates(cells: Any) -> bool:
+    pattern = rf"^\s*({'|'.join(_SHAPES)}){_TIME}\s*$"
+    matches = pc.match_substring_regex(cells.cast(pa.string()), pattern, ignore_case=True)
+    return bool((pc.mean(matches).as_py() or 0) >= 0.9)
+
+
+def on_or_after(cells: Any, since: str, name: str, day_first: bool | None) -> Array:
+    """Which rows are dated `since` or later. Undated rows are not."""
+    try:
+        first = pd.Timestamp(date.fromisoformat(since))
+    except ValueError:
+        raise StudyError(f"Write the hold-out's `since` as 2024-06-30, not “{since}”.") from None
+    codes, written = pd.factorize(pd.Series(cells.cast(pa.string()).fill_null(""), dtype="str"))
+    text = pd.Series(written).str.strip().str.lower().str.replace(_TIME + "$", "", regex=True)
+    text = text.str.replace(r"[-/., 年月日]+", "-", regex=True).str.strip("-")
+    dated = pd.Series([key(cell) not in MISSING_NUMBER for cell in written])
+    readings = [
+        _parse(text, _PLAIN + _ORDERED[order])
+        for order in ([True, False] if day_first is None else [day_first])
+    ]
+    days = max(readings, key=pd.Series.count)
+    if (unread := dated & days.isna()).any():
+        raise StudyError(
+            f"“{written[unread.argmax()]}” in “{name}” is not a date with a clear year, month and "
+            "day, in the order of the others. Write the dates as 2024-06-30."
+        )
+    for other in readings:
+        if other.count() == days.count() and (differs := dated & (other != days)).any():
+            raise StudyError(
+                f"The date “{written[differs.argmax()]}” in “{name}” is ambiguous. "
+                "Set day_first = true or false in the study."
+            )
+    return (days >= first).to_numpy()[codes]
+
+
+def _parse(text: pd.Series, formats: list[str]) -> pd.Series:
+    days = pd.Series(pd.NaT, text.index, "datetime64[us]")
+    for shape in formats:
+        days = days.fillna(pd.to_datetime(text[days.isna()], format=shape, errors="coerce"))
+    return days

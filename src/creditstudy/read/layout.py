@@ -1,0 +1,131 @@
+"""Find the table in a sheet of cells: titles above, one or two header rows, totals below."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from statistics import median
+
+from creditstudy.errors import StudyError
+from creditstudy.read.numbers import numbers_among
+from creditstudy.read.spelling import MISSING_NUMBER, key, name_key
+
+Row = Sequence[str]
+TOTAL = re.compile(r"(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|average|合计|总计)(:|$)")
+
+
+@dataclass
+class Layout:
+    start: int  # The first row of data.
+    names: list[str]
+    header: Row  # The header row as written; empty if there is none.
+    found: int  # How many of the expected names it holds.
+
+
+def find_layout(rows: Sequence[Row], expected: Sequence[str]) -> Layout:
+    """Lay out a sheet from its first rows. `expected` are names that the header should hold."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    used = [i for i, count in enumerate(filled) if count]
+    if not used:
+        raise StudyError("it is empty. Export the table again")
+    typical = median(filled[i] for i in used[len(used) // 3 :])
+    wide = [i for i in used if filled[i] >= max(typical / 2, min(typical, 2))]
+    width = Counter(len(rows[i]) for i in reversed(wide)).most_common(1)[0][0]
+    grid = [[*map(key, row), *[""] * (width - len(row))][:width] for row in rows]
+    body = _Body([grid[i] for i in wide])
+
+    wanted = set(map(name_key, set(expected) - numbers_among(expected))) - {""}
+    found = {i: len(wanted.intersection(map(name_key, rows[i]))) for i in wide}
+    main = max(found, key=lambda i: found[i])
+    if not found[main]:
+        first = next((i for i in wide if body.resembles(grid[i])), wide[0] + 1)
+        above = [i for i in wide if i < first][-2:]
+        if not above:
+            while first - 1 in used and len(rows[first - 1]) == width:
+                first -= 1  # A row with few cells filled is still a row.
+            return Layout(first, [f"V{j + 1}" for j in range(width)], [], 0)
+        main = max(above, key=lambda i: len(set(grid[i]) - {""}))
+
+    start, other = main + 1, main - 1
+    if start + 5 < len(grid) and body.is_second_header(grid[start]):
+        start, other = start + 1, start
+        if len(set(grid[other]) - {""}) > len(set(grid[main]) - {""}):
+            main, other = other, main
+    header = list(rows[main])
+    if len(header) == width - 1 and any(row[-1] for row in grid[start:]):
+        header.insert(0, "")  # R writes no name above its row names.
+    groups = rows[other] if other >= 0 and filled[other] > 1 else []
+    width = max(width, len(header) if header[-1].strip() else 0)
+    return Layout(start, _names(header, groups, width), rows[main], max(found.values()))
+
+
+class _Body:
+    """What the columns mostly hold, to tell a row of data from a row of names."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.counts = [
+            Counter(c for c in col if c not in MISSING_NUMBER) for col in zip(*rows, strict=True)
+        ]
+        self.numbers = numbers_among(cell for counts in self.counts for cell in counts)
+        self.numeric = [
+            sum(counts[cell] for cell in self.numbers & counts.keys()) * 2 >= counts.total() > 0
+            for counts in self.counts
+        ]
+
+    def resembles(self, row: list[str]) -> bool:
+        if len(row) > 3 and row in ([str(j + k) for j in range(len(row))] for k in (0, 1)):
+            return False  # Columns named 0, 1, 2 and so on.
+        votes = 0.0  # A word among numbers tells most; a level seen once may just be rare.
+        for cell, counts, numeric in zip(row, self.counts, self.numeric, strict=True):
+            if cell in counts and numeric:
+                votes += 1 if cell in self.numbers else -2
+            elif cell in counts and len(counts) < counts.total() / 2:
+                votes += 1 if counts[cell] > 1 else -0.5
+        return votes > 0
+
+    def is_second_header(self, row: list[str]) -> bool:
+        """Strict, since an application taken for a header would be lost."""
+        cells = [j for j, cell in enumerate(row) if cell not in MISSING_NUMBER]
+        if sum(self.numeric[j] for j in cells) < 2:
+            return False
+        return not any(self._is_answer(row[j], j) for j in cells)
+
+    def _is_answer(self, cell: str, column: int) -> bool:
+        if self.numeric[column]:
+            return bool(numbers_among([cell]))
+        return bool(re.search(r"\d", cell)) or self.counts[column][cell] > 1
+
+
+def _names(header: Row, groups: Row, width: int) -> list[str]:
+    """Fill blank names and tell repeated ones apart, from the other header row if there is one."""
+    own, above = ([*map(str.strip, row), *[""] * width][:width] for row in (header, groups))
+    spanning: Iterable[str] = accumulate(above, lambda left, cell: cell or left)
+    repeats = Counter(own)
+    return distinct(
+        [
+            f"{span} {name}".strip() if name and repeats[name] > 1 else name or group
+            for name, group, span in zip(own, above, spanning, strict=True)
+        ]
+    )
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    result: dict[str, None] = {}
+    for j, name in enumerate(names):
+        new = name = name or f"column {j + 1}"
+        copy = 1
+        while new in result:
+            copy += 1
+            new = f"{name} ({copy})"
+        result[new] = None
+    return list(result)
+
+
+def is_footer(row: Row) -> bool:
+    """Whether a row at the foot of a table is a total or a note."""
+    cells = [*filter(None, map(key, row))]
+    if not cells or TOTAL.match(cells[0]):
+        return set(cells[1:]) <= numbers_among(cells) | MISSING_NUMBER
+    sentence = len(cells[0].split()) > 4 or re.search(r"^```|:( |$)| rows?\b", cells[0])
+    return bool(sentence and row[0].strip() and len(cells) <= min(2, len(row) // 3))

@@ -1,0 +1,143 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5; $40, (40), 40-, 24.49%, 36 months, 3+."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from creditstudy.arrays import Array
+from creditstudy.read.spelling import MISSING_NUMBER
+
+INFINITE = 1e75  # Products and squares of larger numbers would overflow.
+CURRENCIES = "$€£¥₹"
+GRAMMAR = (
+    r"^(?P<open>\(?)(?P<sign>[-+]?) ?"
+    r"(?P<before>(?:r?\p{Sc}|usd|eur|gbp|chf|inr)?) ?(?P<minus>-?)"
+    r"(?P<digits>[\d.,' ]*\d\.?)(?P<power>(?:e[-+]?\d{1,3})?)(?P<trail>[-+]?) ?"
+    r"(?P<after>[%\p{Sc}\pL]*?)s?(?P<close>\)?)$"
+)
+_VALID = {
+    ".": r"^(\d*|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})(\.\d*)?$",
+    ",": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
+}
+_NOT_UNITS = {"k", "m", "mn", "bn", "x", "xx", "xxx"}  # Multipliers, and masked digits.
+
+
+def is_typed(cells: Any) -> bool:
+    return bool(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
+
+
+def encode(cells: Any) -> tuple[Array, Any]:
+    """Each cell's number among the distinct cells, -1 if blank, and those cells."""
+    coded = cells.dictionary_encode()
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+    return np.asarray(coded.indices.fill_null(-1)), coded.dictionary
+
+
+def _flags(mask: Any) -> Array:
+    return np.asarray(mask.fill_null(False), dtype=bool)
+
+
+class Spellings:
+    """Cells of text, each taken apart into sign, digits and unit."""
+
+    def __init__(self, cells: Any) -> None:
+        text = pc.utf8_trim(
+            pc.utf8_lower(pc.utf8_normalize(cells.fill_null(""), "NFKC")), " \t\r\n\0"
+        )
+        text = pc.replace_substring(pc.replace_substring(text, "−", "-"), "’", "'")
+        self.blank = _flags(pc.is_in(text, pa.array(sorted(MISSING_NUMBER))))
+        parts = pc.extract_regex(text, GRAMMAR)
+        part = {field.name: pc.struct_field(parts, field.name) for field in parts.type}
+        self.digits, self.power = part["digits"], part["power"]
+        self.unit = pc.coalesce(
+            pc.if_else(pc.equal(part["after"], ""), None, part["after"]), part["before"]
+        )
+        bracket, closed, minus = (
+            _flags(pc.not_equal(part[k], "")) for k in ("open", "close", "minus")
+        )
+        before, after = (_flags(pc.equal(part[k], "-")) for k in ("sign", "trail"))
+        signs = np.sum([bracket, minus, before, after], axis=0)
+        self.negative, sound = signs > 0, (signs <= 1) & (bracket == closed)
+        self.valid = {
+            mark: _flags(pc.match_substring_regex(self.digits, pattern)) & sound
+            for mark, pattern in _VALID.items()
+        }
+        # 1.234e0 has a decimal point whatever the column's mark is.
+        self.scientific = self.valid["."] & _flags(pc.not_equal(self.power, ""))
+        self.scientific &= ~_flags(pc.match_substring(self.digits, ","))
+
+    def evidence(self) -> dict[str, Array]:
+        """Which cells can only have a decimal point, only a comma, or are ambiguous ("?")."""
+        point, comma = (self.valid[mark] & ~self.scientific for mark in ".,")
+        marked = _flags(pc.match_substring_regex(self.digits, "[.,]"))
+        return {".": point & ~comma, ",": comma & ~point, "?": point & comma & marked}
+
+    def usual_unit(self) -> str:
+        """The unit that most numbers carry, or a currency sign that any do."""
+        counts = pd.Series(self.unit.drop_null(), dtype="str").value_counts()
+        for unit, count in counts.items():
+            usual = count * 2 >= counts.sum() or str(unit) in CURRENCIES
+            if unit and usual and unit not in _NOT_UNITS:
+                return str(unit)
+        return ""
+
+    def values(self, decimal: str, unit: str) -> Array:
+        """The numbers, with NaN for a cell that is not one in this format."""
+        units = ["", *([unit] if unit else CURRENCIES)]
+        good = (self.valid[decimal] | self.scientific) & _flags(
+            pc.is_in(self.unit, pa.array(units))
+        )
+        thousands = "[,' ]" if decimal == "." else "[.' ]"
+        digits = pc.replace_substring(
+            pc.replace_substring_regex(self.digits, thousands, ""), ",", "."
+        )
+        digits = pc.if_else(
+            self.scientific, pc.replace_substring_regex(self.digits, "[' ]", ""), digits
+        )
+        text = pc.binary_join_element_wise(digits, self.power, pa.scalar("", digits.type))
+        values = np.asarray(pc.if_else(good, text, None).cast(pa.float64()), dtype=float)
+        return np.where(self.negative, -values, values)
+
+
+def read_numbers(
+    cells: Any, decimal: str = ".", unit: str = "", fraction: float = 1
+) -> tuple[Array, Array]:
+    """A column in a known format: its values, and which cells are unreadable or infinite.
+
+    Among percentages, a bare number up to `fraction` is unreadable: 0.25 may mean 25% or 0.25%.
+    """
+    if is_typed(cells) or (decimal == "." and (plain := _plain(cells)) is not None):
+        typed = cells if is_typed(cells) else plain
+        values = np.asarray(typed.to_numpy(zero_copy_only=False), dtype=float)
+        unreadable, bare = np.abs(values) > INFINITE, np.array(True)
+    else:
+        where, written = encode(cells.fill_null(""))
+        spellings = Spellings(written)
+        distinct = spellings.values(decimal, unit)
+        readable = (np.abs(distinct) <= INFINITE) | spellings.blank
+        values, unreadable = distinct[where], ~readable[where]
+        bare = _flags(pc.equal(spellings.unit, ""))[where]
+    if unit == "%":
+        unreadable = unreadable | (bare & (np.abs(values) <= fraction) & (values != 0))
+    return np.where(unreadable, np.nan, values) if unreadable.any() else values, unreadable
+
+
+def numbers_among(cells: Iterable[str]) -> set[str]:
+    """The cells that are numbers in either format. One with letters, as "1st", may be a name."""
+    written = pa.array(set(cells), pa.string())
+    spelled = Spellings(written)
+    worded = _flags(pc.match_substring_regex(spelled.unit, r"\pL"))
+    return set(written.filter((spelled.valid["."] | spelled.valid[","]) & ~worded).to_pylist())
+
+
+def _plain(cells: Any) -> Any:
+    """The column as floats if every cell is a plain number, which is the usual case."""
+    try:
+        cells[:200].cast(pa.float64())  # Failing on a long column is slow.
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None

@@ -1,0 +1,79 @@
+"""What a report does inside its kernel, before, between and after the notebooks."""
+
+import gc
+import os
+import shutil
+import tempfile
+import threading
+from contextlib import ExitStack, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pyarrow
+from IPython.core.interactiveshell import InteractiveShell
+
+from creditstudy import api
+from creditstudy.data.dataset import Data
+from creditstudy.data.sources import checksums
+from creditstudy.memory import remember, remembering
+from creditstudy.report import results
+from creditstudy.study import build, open_study
+from creditstudy.validation.nested import MODELS, predict_fold
+from creditstudy.validation.verdict import Verdict, aucs
+
+_for_good = ExitStack()
+
+
+def begin(parent: int, scratch: str) -> None:
+    _for_good.enter_context(remembering())
+    threading.Thread(target=_follow, args=(parent, scratch), daemon=True).start()
+
+
+def _follow(parent: int, scratch: str) -> None:
+    """If the command is killed outright, tidy up for it."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.status() != psutil.STATUS_ZOMBIE:
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.1)
+    os.chdir(tempfile.gettempdir())  # Windows deletes no folder that is in use.
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
+def reset(folder: str) -> None:
+    """Forget the last notebook's names, so that none leans on another."""
+    os.chdir(folder)
+    InteractiveShell.instance().reset(new_session=True)
+    gc.freeze()  # Libraries and remembered results are left: no use searching them for garbage.
+
+
+def prepare(settings: dict[str, Any], file: str) -> str:
+    """Read the data, and write the study with all that was inferred. Returns a line about it."""
+    data = api.from_study(build(settings))
+    note = "# Every setting as resolved. Edit it, then run: creditstudy report PATH/study.toml\n"
+    Path(file).write_bytes((note + data.study.toml()).encode())
+    resolved = open_study(file)
+    remember(data, api.from_files, resolved, checksums(resolved))
+    pyarrow.default_memory_pool().release_unused()
+    for library in ("seaborn", "sklearn.ensemble"):  # Two threads must not import at once.
+        import_module(library)
+    threading.Thread(target=_work_ahead, args=(data,), daemon=True).start()
+    return f"{data.train}, {data.train.X.shape[1]:,} predictors, {data.test or 'no hold-out'}"
+
+
+def _work_ahead(data: Data) -> None:
+    """On the second core, compute what later notebooks will ask for. They report any failure."""
+    folds = data.study.folds
+    with suppress(Exception):
+        for name in ("stepwise", "ridge", "forest", "scorecard"):
+            aucs(data, name)
+        for name in reversed(MODELS):  # Backwards, to meet the last notebook half-way.
+            for fold in reversed(range(folds)):
+                predict_fold(data.train, name, data.recipe, fold, folds)
+
+
+def save(file: str) -> None:
+    results.save(Verdict(api.load(file)), Path(file).parent)

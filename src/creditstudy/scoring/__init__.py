@@ -1,1 +1,0 @@
-"""Step 6, scoring: the table of points that is saved, and the decisions it makes."""

@@ -1,0 +1,104 @@
+"""Every setting of an analysis, with its type and default. docs/study.md says what each means."""
+
+import math
+from typing import Annotated, Any, Literal
+
+import msgspec
+import tomli_w
+from msgspec import Meta, Struct
+
+Kind = Literal["number", "category", "date", "text", "identifier", "row number"]
+Positive = Annotated[float, Meta(gt=0, lt=1e12)]
+Count = Annotated[int, Meta(ge=1)]
+
+
+class Holdout(Struct, frozen=True, omit_defaults=True):
+    file: str = ""
+    rows: list[Count] = []
+    last: Annotated[int, Meta(ge=0)] = 0
+    date: str = ""
+    since: str = ""
+
+
+class Costs(Struct, frozen=True):
+    approve_bad: Positive
+    decline_good: Positive
+
+
+class Scale(Struct, frozen=True):
+    """An applicant with `base` points has `odds` to 1 of being good; `double` more doubles them."""
+
+    base: Annotated[float, Meta(ge=-1e6, le=1e6)] = 600
+    odds: Positive = 50
+    double: Annotated[float, Meta(ge=1, le=1e4)] = 20
+
+    @property
+    def per_log_odds(self) -> float:
+        return self.double / math.log(2)
+
+    def points(self, log_odds: float) -> float:
+        return self.base + (log_odds - math.log(self.odds)) * self.per_log_odds
+
+
+class Recipe(Struct, frozen=True, kw_only=True):
+    """The settings that a model is given."""
+
+    rare_rows: Count = 10
+    max_bins: Annotated[int, Meta(ge=2)] = 6
+    approval_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    costs: Costs | None = None
+    points: Scale = Scale()
+    special: dict[str, Annotated[list[float], Meta(max_length=50)]] = {}
+    thresholds: dict[str, str | float] = {}
+    edges: dict[str, Annotated[list[float], Meta(max_length=100)]] = {}
+
+
+DEFAULTS = Recipe()
+
+
+class Study(Recipe, frozen=True, kw_only=True):
+    """A recipe, and all that says which rows and columns it is applied to."""
+
+    name: str = ""
+    title: str = ""
+    credit: str = ""
+    data: str = ""
+    url: str = ""
+    sha256: str = ""
+    obtain: str = ""
+    sheet: str = ""
+    encoding: str = ""
+    separator: Annotated[str, Meta(max_length=1)] = ""
+    decimal: Literal["", ".", ","] = ""
+    day_first: bool | None = None
+    names: list[str] = []
+    target: str = ""
+    good: list[str] = []
+    bad: list[str] = []
+    outcome: Literal["unknown", "decision", "repayment"] = "unknown"
+    skip_rows: list[Count] = []
+    missing: Literal["impute", "complete"] = "impute"
+    drop: list[str] = []
+    keep: list[str] = []
+    protected: list[str] = []
+    applicant: list[str] | None = None
+    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    holdout: Holdout = msgspec.field(default_factory=Holdout)
+    types: dict[str, Kind] = {}
+    labels: dict[str, str] = {}
+    levels: dict[str, dict[str, str]] = {}
+    notebooks: dict[str, dict[str, Any]] = {}
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(**{name: getattr(self, name) for name in Recipe.__struct_fields__})
+
+    def settings(self) -> dict[str, Any]:
+        """Those that have a value, with the recipe's last."""
+        values = msgspec.to_builtins(self)
+        names = sorted(values, key=lambda name: name in Recipe.__struct_fields__)
+        return {name: values[name] for name in names if values[name] is not None}
+
+    def toml(self) -> str:
+        return tomli_w.dumps(self.settings())

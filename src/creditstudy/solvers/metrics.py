@@ -1,0 +1,155 @@
+"""Measures of probabilities p against outcomes y, where 1 is good.
+
+A row's weight counts as that many rows in every estimate. Intervals go by the rows really seen.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from creditstudy.arrays import Array
+
+Z95 = float(ndtri(0.975))
+Weight = Array | None
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate with its 95% interval. A format applies to all three numbers."""
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def _counts(y: Array, p: Array, weight: Weight) -> tuple[Array, Array, Array]:
+    """Each row's rank among the distinct probabilities, and the bads and goods at each rank."""
+    distinct, rank = np.unique(p, return_inverse=True)
+    counts = np.bincount(2 * rank + y, weight, 2 * len(distinct))
+    return rank, counts[::2], counts[1::2]
+
+
+def placements(y: Array, p: Array, weight: Weight = None) -> Array:
+    """For each row, the share of the other class that it is correctly ranked against."""
+    rank, bad, good = _counts(y, p, weight)
+    bads_below = (np.cumsum(bad) - bad / 2) / bad.sum()
+    goods_above = 1 - (np.cumsum(good) - good / 2) / good.sum()
+    return np.where(y == 1, bads_below[rank], goods_above[rank])
+
+
+def class_shares(y: Array, weight: Weight = None) -> Array:
+    """Each row's share of the weight of its own class."""
+    return (1 if weight is None else weight) / np.bincount(y, weight)[y]
+
+
+def auc(y: Array, p: Array, weight: Weight = None) -> float:
+    """The chance that a good row outranks a bad one, ties counting half."""
+    return float(placements(y, p, weight) @ class_shares(y, weight)) / 2  # Either class gives it.
+
+
+def auc_interval(y: Array, p: Array, weight: Weight = None) -> Interval:
+    """The AUC with DeLong's interval."""
+    placed, shares, sizes = placements(y, p, weight), class_shares(y, weight), np.bincount(y)
+    value = float(placed @ shares) / 2
+    if sizes.min() < 2:
+        return Interval(value, 0, 1)
+    variance = ((placed - value) * shares) ** 2 @ (sizes / (sizes - 1))[y]
+    return around_auc(value, Z95 * float(np.sqrt(variance)), sizes.min())
+
+
+def around_auc(value: float, margin: float, fewest: int) -> Interval:
+    """A perfect ranking has no variance, yet few rows prove little: hence the exact bound."""
+    return Interval(
+        value, max(min(value - margin, 0.025 ** (1 / fewest)), 0), min(value + margin, 1)
+    )
+
+
+def roc(y: Array, p: Array, weight: Weight = None) -> tuple[Array, Array]:
+    """The shares of bads and of goods approved as the cut-off falls."""
+    _, bad, good = _counts(y, p, weight)
+    return np.r_[0, np.cumsum(bad[::-1])] / bad.sum(), np.r_[0, np.cumsum(good[::-1])] / good.sum()
+
+
+def ks(y: Array, p: Array, weight: Weight = None) -> float:
+    bads, goods = roc(y, p, weight)
+    return float(np.abs(goods - bads).max())
+
+
+def log_losses(y: Array, p: Array | float) -> Array:
+    return -np.log(np.maximum(np.where(y == 1, p, 1 - p), 1e-15))
+
+
+def brier(y: Array, p: Array | float, weight: Weight = None) -> float:
+    return float(np.average((p - y) ** 2, weights=weight))
+
+
+def effective_rows(weight: Array) -> float:
+    """Kish's number: how many rows of equal weight would say as much."""
+    return float(weight.sum() ** 2 / (weight @ weight))
+
+
+def share(hits: Array, weight: Weight = None) -> Interval:
+    """The share of true values, with Wilson's interval."""
+    if not len(hits):
+        return Interval(np.nan, np.nan, np.nan)
+    rate = float(np.average(hits, weights=weight))
+    pull = Z95**2 / (len(hits) if weight is None else effective_rows(weight))
+    centre = (rate + pull / 2) / (1 + pull)
+    margin = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return Interval(rate, max(centre - margin, 0), min(centre + margin, 1))
+
+
+def accuracy(y: Array, approved: Array, weight: Weight = None) -> Interval:
+    return share(approved == y, weight)
+
+
+def accuracy_curve(y: Array, p: Array, cutoffs: Array, weight: Weight = None) -> Array:
+    _, bad, good = _counts(y, p, weight)
+    right = good.sum() + np.r_[0, np.cumsum(bad - good)]  # As more and more are declined.
+    return right[np.searchsorted(np.unique(p), cutoffs)] / (good.sum() + bad.sum())
+
+
+def confusion(y: Array, approved: Array, weight: Weight = None) -> Array:
+    """Rows by outcome (bad, good) and decision (declined, approved)."""
+    return np.bincount(2 * y + approved, weight, 4).reshape(2, 2)
+
+
+def f1(y: Array, approved: Array, weight: Weight = None) -> float:
+    """The harmonic mean of precision and recall for the good class."""
+    (_, bad_approved), (good_declined, good_approved) = confusion(y, approved, weight)
+    return float(2 * good_approved / (2 * good_approved + bad_approved + good_declined))
+
+
+def calibration(y: Array, p: Array, weight: Weight = None) -> list[tuple[float, Interval]]:
+    """In up to ten equal groups by p: the mean prediction, and the share that was good."""
+    weight = np.ones(len(y)) if weight is None else weight
+    group = np.searchsorted(cuts(p, int(np.clip(len(p) // 40, 2, 10)), weight), p)
+    members = (group == k for k in np.unique(group))
+    return [(float(np.average(p[m], weights=weight[m])), share(y[m], weight[m])) for m in members]
+
+
+def psi(
+    before: Array, after: Array, before_weight: Weight = None, after_weight: Weight = None
+) -> tuple[float, float]:
+    """The population stability index over tenths of `before`, and its value by chance alone."""
+    edges, shares, noise = cuts(before, 10, before_weight), [], 0.0
+    for values, weight in [(before, before_weight), (after, after_weight)]:
+        shares.append(np.bincount(np.searchsorted(edges, values), weight, 10))
+        noise += 1 / (len(values) if weight is None else effective_rows(weight))
+    used = shares[0] + shares[1] > 0
+    a, b = ((counts[used] + 0.5) / (counts[used] + 0.5).sum() for counts in shares)
+    return float((a - b) @ np.log(a / b)), float((used.sum() - 1) * noise)
+
+
+def cuts(values: Array, groups: int, weight: Weight = None) -> Array:
+    """The values that part the rows into equal groups, as nearly as ties allow."""
+    distinct, where = np.unique(values, return_inverse=True)
+    below = np.cumsum(np.bincount(where, weight))
+    return distinct[
+        np.searchsorted(below, (below[-1] - 1) * np.arange(1, groups) / groups, "right")
+    ]

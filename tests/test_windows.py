@@ -1,0 +1,41 @@
+"""Windows Python, under Wine, gives the figures and decisions that this Python gives."""
+
+import os
+import subprocess
+
+import pandas as pd
+import pytest
+from support import OPTIONS, ROOT, applications, metrics, report, run, text
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CI"), reason="installs Wine and Windows Python; set CI=true"
+)
+
+
+def on_windows(shared, *arguments):
+    done = subprocess.run(
+        [shared / "windows.sh", "-m", "creditstudy", *arguments],
+        cwd=ROOT,
+        env=os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Warning" not in done.stdout and "Traceback" not in done.stdout
+
+
+def test_report_and_score(shared, tmp_path):
+    table = applications().replace("own", "własne 自有").rename(columns={"debt": "dług"})
+    here, there = report(table, tmp_path), tmp_path / "from Windows"
+    on_windows(shared, "report", f"Z:{tmp_path}/apps.csv", *OPTIONS, "--out", f"Z:{there}")
+    for name in ("model.json", "model.sql"):
+        assert (there / name).read_bytes() == (here / name).read_bytes()
+    figures = [pd.json_normalize(metrics(out)).iloc[0].explode() for out in (there, here)]
+    assert figures[0].tolist() == pytest.approx(figures[1].tolist(), abs=2e-6, nan_ok=True)
+    assert text(there).split("Contents")[0] == text(here).split("Contents")[0]
+
+    files = [there / "model.json", tmp_path / "apps.csv"]
+    on_windows(shared, "score", *(f"Z:{file}" for file in files), "--out", f"Z:{there}/scored.csv")
+    assert run("score", *files, "--out", here / "scored.csv").returncode == 0
+    pd.testing.assert_frame_equal(*(pd.read_csv(out / "scored.csv") for out in (there, here)))
