@@ -35,12 +35,11 @@ score: $(call needs,base)  ## Decide new applications: MODEL=reports/x/model.jso
 	exec $(RUN) creditstudy score $(call option,SHEET,sheet) $(call option,OUT,out) \
 		"$${CS_MODEL:-reports/$${CS_STUDY:?name the model with MODEL= or STUDY=}/model.json}" "$$CS_DATA"
 
-lab: $(call needs,lab)  ## Open the notebooks in JupyterLab
-	PATH="$(abspath $(BIN)):$$PATH" $(RUN) jupyterlab notebooks
+lab: $(call needs,lab)  ## Open copies of the notebooks, in lab/, in JupyterLab
+	PATH="$(abspath $(BIN)):$$PATH" $(RUN) creditstudy lab $(call option,OUT,out)
 
 test: lint  ## Lint, then run the tests and check the notebooks against their committed outputs
-	OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist loadfile tests notebooks \
-		--nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg
+	OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist loadfile tests notebooks --nbval --nbval-current-env
 
 lint: $(call needs,test)  ## Run ruff, mypy and import-linter
 	$(RUN) ruff check .
@@ -51,7 +50,8 @@ lint: $(call needs,test)  ## Run ruff, mypy and import-linter
 notebooks: $(call needs,base)  ## Refresh the notebooks' committed outputs
 	$(RUN) creditstudy.report.notebooks
 
-examples: $(call needs,base)  ## Refresh reports/examples; needs the data of every bundled study
+examples: $(call needs,base)  ## Record the chapters as released and refresh reports/examples; needs every bundled study's data
+	$(RUN) creditstudy.report.notebooks --release
 	@for name in german-credit credit-approval loan-prediction; do \
 		$(RUN) creditstudy report $$name && cp reports/$$name/index.html reports/examples/$$name.html || exit 1; \
 	done

@@ -14,10 +14,11 @@ dependencies:
   - pyarrow>=21
   - scipy>=1.15
   - scikit-learn>=1.6
-  - matplotlib-base>=3.10
-  - seaborn>=0.13.2
   - statsmodels
   - pytest
   - pip
   - pip:
+      # nbval compares figures exactly, and only these wheels bring the same fonts everywhere.
+      - matplotlib==3.11.2
+      - seaborn==0.13.2
       - -e .[test]

@@ -1,53 +1,90 @@
-"""The recommended model against optbinning and LightGBM, on the same folds and columns."""
+"""Our two tables of points against optbinning and three boosters, on the same folds and columns."""
 
 import numpy as np
-from common import SETS, optbinning_scorecard, plain, print_table, real_rows
+from catboost import CatBoostClassifier
+from common import SETS, optbinning_scorecard, plain, print_table, real_data
+from interpret.glassbox import ExplainableBoostingClassifier
 from lightgbm import LGBMClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import creditstudy
 
+# FICO's dictionary for HELOC: the parts of column names with which points must rise or fall.
+RISING = ["ExternalRisk", "AverageMInFile", "NumSatisfactory", "NeverDelq", "MSince", "MaxDelq"]
+FALLING = ["Derog", "OpeninLast12M", "NumInq", "Burden", "HighUtilization"]
+NAMES = ["scorecard", "ridge", "optbinning", "LightGBM", "CatBoost", "EBM"]
 
-def fold_aucs(X, y, learn, test):
-    ours = creditstudy.fit(X.iloc[learn].assign(outcome=y[learn]), target="outcome", good=1)
-    cards = [optbinning_scorecard(X.iloc[learn], y[learn], blanks) for blanks in (0, "empirical")]
-    boosted = LGBMClassifier(verbose=-1).fit(numbered(X.iloc[learn]), y[learn])
-    predictions = [
-        ours.score(X.iloc[test])["p_good"],
-        *(card.predict_proba(plain(X.iloc[test]))[:, 1] for card in cards),
-        boosted.predict_proba(numbered(X.iloc[test]))[:, 1],
+
+def ours(data, learn, model):
+    table = data.train.X.iloc[learn].assign(outcome=data.train.y[learn])
+    study = data.study
+    return creditstudy.fit(
+        table, "outcome", 1, model=model, special=study.special, order=study.order
+    )
+
+
+def tables(data, learn, test):
+    """Each table's predictions for the test rows, and its lines that hold training rows."""
+    X, y = data.train.X, data.train.y
+    for model in ("scorecard", "ridge"):
+        card = ours(data, learn, model)
+        yield card.score(X.iloc[test])["p_good"], card.lines
+    card = optbinning_scorecard(X.iloc[learn], y[learn], data.study.special)
+    yield card.predict_proba(plain(X.iloc[test]))[:, 1], (card.table("detailed")["Count"] > 0).sum()
+
+
+def boosters(data, learn, test):
+    X, y = data.train.X.set_axis(range(data.train.X.shape[1]), axis=1).add_prefix("x"), data.train.y
+    categories = [name for name in X if X[name].dtype != float]
+    worded = plain(X).fillna(dict.fromkeys(categories, "(blank)"))
+    for model, inputs in [
+        (LGBMClassifier(verbose=-1), X),
+        (CatBoostClassifier(cat_features=categories, verbose=0, allow_writing_files=False), worded),
+        (ExplainableBoostingClassifier(outer_bags=2, n_jobs=1), worded),
+    ]:
+        yield model.fit(inputs.iloc[learn], y[learn]).predict_proba(inputs.iloc[test])[:, 1], 0
+
+
+def measured(data):
+    """The mean AUC and lines of each model."""
+    X, y = data.train.X, data.train.y
+    folds = RepeatedStratifiedKFold(n_repeats=5 if len(y) < 5000 else 1, random_state=0)
+    results = [
+        [
+            (roc_auc_score(y[test], p), n)
+            for kind in (tables, boosters)
+            for p, n in kind(data, learn, test)
+        ]
+        for learn, test in folds.split(X, y)
     ]
-    return [roc_auc_score(y[test], p) for p in predictions]
+    return np.mean(results, axis=0)
 
 
-def numbered(X):
-    return X.set_axis([f"x{j}" for j in range(X.shape[1])], axis=1)
-
-
-def line(name, folds, ours, *peers):
-    return name, folds, f"{ours:.4f}", *(f"{auc:.4f} ({ours - auc:+.4f})" for auc in peers)
+def line(name, figures):
+    return name, *(f"{auc:.4f} ({n:.0f})" if n else f"{auc:.4f}" for auc, n in figures)
 
 
 def results():
     means = []
     for name in SETS:
-        if rows := real_rows(name):
-            repeats = 5 if len(rows) < 10_000 else 1
-            folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
-            aucs = [fold_aucs(rows.X, rows.y, *fold) for fold in folds.split(rows.X, rows.y)]
-            means.append(np.mean(aucs, axis=0))
-            yield line(name, f"{repeats} x 5", *means[-1])
-    yield line("**Mean**", "", *np.mean(means, axis=0))
+        if data := real_data(name):
+            means.append(measured(data))
+            yield line(name, means[-1])
+    yield line("**Mean**", np.mean(means, axis=0))
+
+
+def wrong_way(card):
+    """How many steps between ranges go against FICO's directions."""
+    steps = 0
+    for each in card.characteristics:
+        way = any(part in each.name for part in RISING) - any(part in each.name for part in FALLING)
+        steps += np.sum(way * np.diff(each.points[: each.bins.ordinary]) < 0)
+    return steps
 
 
 if __name__ == "__main__":
-    header = [
-        "Data",
-        "Folds",
-        "creditstudy",
-        "optbinning, defaults",
-        "optbinning, blanks scored",
-        "LightGBM",
-    ]
-    print_table("Mean AUC on held-out folds (and our lead)", header, results())
+    print_table("Mean AUC on held-out folds (and lines)", ["Data", *NAMES], results())
+    if heloc := real_data("HELOC"):
+        steps = [wrong_way(ours(heloc, slice(None), model)) for model in NAMES[:2]]
+        print("\nSteps against FICO's directions: {} in the scorecard, {} in ridge.".format(*steps))

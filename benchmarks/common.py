@@ -17,14 +17,18 @@ SETS = {
     "Loan prediction": (DATA / "train_u6lujuX_CVtuZ9i.csv", {"target": "Loan_Status", "good": "Y"}),
     "HMEQ": (DATA / "hmeq.csv", {"target": "BAD", "good": 0}),
     "Give Me Some Credit": (DATA / "cs-training.csv", {"target": "SeriousDlqin2yrs", "good": 0}),
+    "HELOC": (
+        DATA / "heloc.csv",
+        {"target": "RiskPerformance", "good": "Good", "special": [-7, -8, -9]},
+    ),
 }
 
 
-def real_rows(name):
-    """All rows of a data set, or None, with a message, if its file is absent."""
+def real_data(name):
+    """A data set, or None, with a message, if its file is absent."""
     source, settings = SETS[name]
     try:
-        return load(source, **settings).train
+        return load(source, **settings)
     except StudyError as error:
         print(f"Skipped {name}: {error}", file=sys.stderr)
 
@@ -48,20 +52,24 @@ def mixed_table(rows, columns, seed=0):
     return pd.DataFrame(table | {"status": np.where(good, "good", "bad")})
 
 
-def optbinning_process(X):
+def optbinning_process(X, special=None):
     from optbinning import BinningProcess
 
-    return BinningProcess(list(X), categorical_variables=[c for c in X if X[c].dtype != float])
+    codes = {str(code): [code] for code in special} if special else None
+    categories = [c for c in X if X[c].dtype != float]
+    return BinningProcess(list(X), categorical_variables=categories, special_codes=codes)
 
 
-def optbinning_scorecard(X, y, blanks="empirical"):
-    """`blanks` is the WoE of a missing value: optbinning's default is 0."""
+def optbinning_scorecard(X, y, special=None):
+    """With blanks and each special code scored: by default optbinning gives them no evidence."""
     from optbinning import Scorecard
     from sklearn.linear_model import LogisticRegression
 
     scaling = {"pdo": 20, "odds": 50, "scorecard_points": 600}
-    card = Scorecard(optbinning_process(X), LogisticRegression(max_iter=1000), "pdo_odds", scaling)
-    return card.fit(plain(X), y, metric_missing=blanks)
+    card = Scorecard(
+        optbinning_process(X, special), LogisticRegression(max_iter=1000), "pdo_odds", scaling
+    )
+    return card.fit(plain(X), y, metric_missing="empirical", metric_special="empirical")
 
 
 def plain(X):

@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from common import (
+    SETS,
     best_time,
     mixed_table,
     optbinning_process,
     optbinning_scorecard,
     plain,
     print_table,
-    real_rows,
+    real_data,
 )
 from glum import GeneralizedLinearRegressor
 from scipy import sparse
@@ -31,7 +32,7 @@ import creditstudy
 from creditstudy import paths
 from creditstudy.api import from_frame
 from creditstudy.features.candidates import candidates
-from creditstudy.features.monotone import coarsen
+from creditstudy.features.monotone import monotone_bins
 from creditstudy.settings import DEFAULTS
 from creditstudy.solvers import search
 from creditstudy.solvers.descent import sigmoid
@@ -160,8 +161,8 @@ def against_r():
 
 def one_fit(rows):
     """A ridge fit to an indicator for each bin. Each library gets its own best input format."""
-    tallies, y = list(candidates(rows, DEFAULTS).values()), rows.y
-    codes = [np.unique(t.codes, return_inverse=True)[1].astype(np.uint8) for t in tallies]
+    bins, y = [t.bins.assign(rows.X[n]) for n, t in candidates(rows, DEFAULTS).items()], rows.y
+    codes = [np.unique(each, return_inverse=True)[1].astype(np.uint8) for each in bins]
     blocks = [np.eye(code.max() + 1) for code in codes]
     frame = pd.DataFrame({f"x{j}": pd.Categorical(code) for j, code in enumerate(codes)})
     matrix = sparse.hstack(
@@ -210,13 +211,28 @@ def penalised_statsmodels(X, y, l2):
 
 
 def binning(rows):
-    ours, binned = best_time(lambda: [coarsen(t, 8) for t in candidates(rows, DEFAULTS).values()])
+    ours, binned = best_time(lambda: monotone_bins(rows, DEFAULTS).values())
     X = plain(rows.X)
     theirs, process = best_time(lambda: optbinning_process(rows.X).fit(X, rows.y), 2)
-    iv, their_iv = sum(t.iv.sum() for t in binned), process.summary()["iv"].sum()
+    iv, their_iv = (
+        sum((t.good / t.good.sum() - t.bad / t.bad.sum()) @ t.woe for t in binned),
+        process.summary()["iv"].sum(),
+    )
     assert iv > 0.9 * their_iv, "Our bins hold much less information"
     job = f"Binning, {len(rows):,} x {X.shape[1]}"
     return line(job, "optbinning", theirs, ours, 3, f"total IV {iv:.2f} and {their_iv:.2f}")
+
+
+def whole_fit(name, rows):
+    """From a DataFrame to a table of points. Ours also reads, screens and sets the cut-off."""
+    table = plain(rows.X).assign(y=rows.y)
+    ours, card = best_time(lambda: creditstudy.fit(table, target="y", good=1), 3)
+    theirs, peer = best_time(lambda: optbinning_scorecard(rows.X, rows.y), 3)
+    scores = card.score(table)["points"], peer.predict_proba(table)[:, 1]
+    aucs = [roc_auc_score(rows.y, p) for p in scores]
+    assert aucs[0] > aucs[1] - 0.02, "Our table fits much worse"
+    job = f"`creditstudy.fit`, {name}, {len(rows):,} x {rows.X.shape[1]}"
+    return line(job, "optbinning", theirs, ours, 2, "apparent AUC {:.3f} and {:.3f}".format(*aucs))
 
 
 def scoring(rows):
@@ -230,7 +246,7 @@ def scoring(rows):
     aucs = [roc_auc_score(rows.y[which], p) for p in (scored["points"], points)]
     assert abs(aucs[0] - aucs[1]) < 0.02, "The two sets of points rank differently"
     job = f"Scoring in Python, 1,000,000 x {many.shape[1]}"
-    return line(job, "optbinning", theirs, ours, 2, "apparent AUC {:.3f} and {:.3f}".format(*aucs))
+    return line(job, "optbinning", theirs, ours, 4, "apparent AUC {:.3f} and {:.3f}".format(*aucs))
 
 
 def whole_report():
@@ -262,7 +278,7 @@ def whole_report():
         theirs, _ = best_time(nine_plots, 2)
         ours, _ = best_time(lambda: run("creditstudy", "report", "german-credit"), 2)
     job = f"The whole German report ({ours / theirs:.2f} of the peer's time)"
-    return line(job, "nine one-plot notebooks", theirs, ours, 1.67, "")
+    return line(job, "nine one-plot notebooks", theirs, ours, 2.22, "")
 
 
 def results():
@@ -272,9 +288,11 @@ def results():
         for shape in [(500, 20), (2000, 30), (5000, 30)]:
             yield leave_one_out("", *simulated(*shape))
         yield from against_r()
-        mixed = from_frame(mixed_table(150_000, 30), target="status", good="good").train
-        for rows in filter(None, [real_rows("Give Me Some Credit"), mixed]):
+        sets = {name: data.train for name in SETS if (data := real_data(name))}
+        sets["simulated"] = from_frame(mixed_table(150_000, 30), target="status", good="good").train
+        for rows in (rows for rows in sets.values() if len(rows) > 100_000):
             yield from (one_fit(rows), binning(rows), scoring(rows))
+    yield from (whole_fit(name, rows) for name, rows in sets.items())
     yield whole_report()
 
 

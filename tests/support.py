@@ -5,14 +5,18 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 
 import creditstudy
+from creditstudy.card.sql import to_sql
 from creditstudy.data.rows import Rows
 from creditstudy.read.columns import Column
 
@@ -67,6 +71,15 @@ def load(frame, folder, **settings):
     return creditstudy.load(folder / "apps.csv", **{"target": "status", "good": "Y"} | settings)
 
 
+def in_databases(model, frame):
+    with closing(sqlite3.connect(":memory:")) as lite:
+        frame.to_sql("applications", lite, index=False)
+        yield pd.read_sql(to_sql(model), lite)
+    with duckdb.connect() as duck:
+        duck.register("applications", frame)
+        yield duck.sql(to_sql(model)).df()
+
+
 def command(*arguments):
     return [sys.executable, "-m", "creditstudy", *map(str, arguments)]
 
@@ -91,7 +104,7 @@ def metrics(out):
 def text(out):
     """What the page says, without its code."""
     page = re.sub(
-        r'<style>.*?</style>|<details class="code">.*?</details>',
+        r'<style>.*?</style>|<details class="code">.*?</details>|<div class="highlight">.*?</div>',
         "",
         (out / "index.html").read_text(),
         flags=re.S,

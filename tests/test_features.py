@@ -40,7 +40,7 @@ def test_merged_bins_are_few_and_monotone(seed, most, slope):
     rates = pd.Series(y).groupby(coarse.bins.assign(x)).mean()
     assert len(rates) <= most
     assert rates.is_monotonic_increasing or rates.is_monotonic_decreasing
-    assert list(coarse.codes) == list(coarse.bins.assign(x))
+    assert list(coarse.good[: len(rates)] / coarse.rows[: len(rates)]) == pytest.approx(list(rates))
 
 
 def test_blanks_special_codes_and_stated_edges_keep_their_bins(table, tmp_path):

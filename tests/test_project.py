@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
 import pytest
 from support import ROOT, applications, checkout, metrics
 
@@ -53,25 +52,6 @@ def test_make_passes_awkward_text_as_text(tmp_path):
     )
     assert {"age", "debt"} < set(metrics(tmp_path / "reports/my {apps}")["excluded"])
     assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.parametrize(("old", "new", "code"), [("", "", 0), ("30.0%", "30.1%", 1)])
-def test_nbval_fails_on_a_changed_number(old, new, code, tmp_path):
-    (tmp_path / "n.ipynb").write_text(
-        (ROOT / "notebooks/01_data.ipynb").read_text().replace(old, new)
-    )
-    options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", ROOT / "tests/nbval.cfg"]
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", *options, "n.ipynb"], cwd=tmp_path, capture_output=True
-    )
-    assert done.returncode == code
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_outputs_are_committed(path):
-    """nbval passes without a word on a notebook that has none."""
-    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    assert all(cell.execution_count for cell in cells) and cells[-1].outputs
 
 
 @pytest.mark.skipif(

@@ -289,7 +289,7 @@ def test_two_likely_sheets_need_a_name(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         CLEAN[:70].to_excel(book, sheet_name="2023", index=False)
         CLEAN[70:].to_excel(book, sheet_name="2024", index=False)
-    with pytest.raises(creditstudy.StudyError, match=r"“2023” and “2024”.*--sheet"):
+    with pytest.raises(creditstudy.StudyError, match=r"“2023” and “2024”.*`sheet`"):
         creditstudy.load(tmp_path / "a.xlsx", target="status", good="Y")
     assert (
         len(creditstudy.load(tmp_path / "a.xlsx", target="status", good="Y", sheet="2024").train)

@@ -1,5 +1,6 @@
 """A report is whole, repeatable and private, and running it harms nothing."""
 
+import hashlib
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from contextlib import suppress
 import nbformat
 import psutil
 import pytest
+from msgspec.structs import replace
 from support import OPTIONS, applications, checkout, command, metrics, report, run, text
 
 import creditstudy
@@ -39,7 +41,11 @@ def test_what_a_report_holds(own_report):
         assert f"{model['nested_auc']:.3f}" in text(own_report)
     assert len(list(own_report.glob("notebooks/*.ipynb"))) == 9
     saved = creditstudy.load_model(own_report / "model.json")
-    assert saved == creditstudy.fit(applications(), target="status", good="Y")
+    fitted = creditstudy.fit(applications(), target="status", good="Y")
+    assert saved == replace(fitted, data_hash=saved.data_hash)
+    digest = hashlib.sha256((own_report.parents[1] / "apps.csv").read_bytes()).hexdigest()
+    assert (saved.data_hash, saved.version) == (f"sha256:{digest}", creditstudy.__version__)
+    assert "disagree" not in text(own_report) and "is provisional" in text(own_report)
     assert f"approve at {saved.cutoff} or more" in text(own_report)
 
 

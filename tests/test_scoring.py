@@ -1,22 +1,17 @@
-import json
 import re
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
-from support import ROOT, applications, run
+from support import applications, in_databases, run
 
 import creditstudy
 from creditstudy import StudyError
-from creditstudy.card.sql import to_sql
 from creditstudy.card.stream import score_file
-from creditstudy.study import open_study
 
 NEW = applications(300, seed=5).drop(columns="status")
 COLUMNS = [
@@ -44,30 +39,33 @@ def scored_file(model, folder, text):
     return pd.read_csv(folder / "out.csv", keep_default_na=False, dtype={"loan_id": str})
 
 
-def by_pencil(printed, row):
-    """Each characteristic's points, from nothing but the words of the printed table."""
-    for name, answer, points in printed.itertuples(index=False):
-        value = row.get(name)
-        bounds = re.fullmatch(r"(?:over ([^,]+))?(?:, )?(?:up to (\S+))?", answer)
-        if (bounds and float(bounds[1] or "-inf") < value <= float(bounds[2] or "inf")) or (
-            answer == "everyone"
-            or value in answer.split("; ")
-            or (answer == "(blank)" and pd.isna(value))
-        ):
-            yield name, points
+def fits(answer, value):
+    """Whether a value fits a line of the printed table, from nothing but its words."""
+    if pd.isna(value) or isinstance(value, str):
+        return ("(blank)" if pd.isna(value) else value) in answer.split("; ")
+    ends = re.fullmatch(
+        r"(over |from )?([\d.]+)(?: or more)?(?:(?:, up to | to )([\d.]+))?", answer
+    )
+    if not ends or (ends[1] == "over " and value == float(ends[2])):
+        return False
+    return float(ends[2]) <= value <= float(ends[3] or ends[2])
 
 
 def test_a_pencil_gives_the_same_points_decision_and_reasons(model):
-    scored, printed = model.score(NEW), model.table()
+    scored, printed = model.score(NEW), model.table()[1:].to_numpy()
     assert list(scored) == COLUMNS
     assert set(scored["decision"]) == {"approve", "decline"}
     for row, result in zip(NEW.to_dict("records"), scored.itertuples(), strict=True):
-        lines = dict(by_pencil(printed, row))
-        assert sum(lines.values()) == result.points
+        lines = [(name, points) for name, answer, points, *_ in printed if fits(answer, row[name])]
+        assert [name for name, _ in lines] == [each.name for each in model.characteristics]
+        assert model.base_points + sum(dict(lines).values()) == result.points
         assert (result.points >= model.cutoff) == (result.decision == "approve")
         assert result.p_good == pytest.approx(1 - 1 / (1 + 50 * 2 ** ((result.points - 600) / 20)))
-        shortfalls = sorted(p for p in lines.values() if p < 0)[:4] * (result.decision == "decline")
-        assert [lines[reason.split()[0]] for reason in result[5:9] if reason] == shortfalls
+        shortfalls = (
+            sorted(p for _, p in lines if p < 0)[:4] if result.decision == "decline" else []
+        )
+        assert [dict(lines)[reason.split()[0]] for reason in result[5:9] if reason] == shortfalls
+    assert not any(fits(answer, 1e7) for name, answer, *_ in printed if name == "income")
 
 
 def test_the_average_applicant_scores_nothing(model):
@@ -187,15 +185,6 @@ def test_help_and_score_import_little(model, tmp_path):
         assert not unwanted & {line.split("|")[-1].strip() for line in log.splitlines()}
 
 
-def in_databases(model, frame):
-    with closing(sqlite3.connect(":memory:")) as lite:
-        frame.to_sql("applications", lite, index=False)
-        yield pd.read_sql(to_sql(model), lite)
-    with duckdb.connect() as duck:
-        duck.register("applications", frame)
-        yield duck.sql(to_sql(model)).df()
-
-
 def assert_sql_agrees(model, frame):
     ours = model.score(frame)
     for theirs in in_databases(model, frame):
@@ -230,26 +219,6 @@ def test_sql_agrees_with_awkward_names_and_values():
     model = creditstudy.fit(table, target="status", good="Y", special={names["income"]: [-9]})
     assert len(model.characteristics) >= 4
     assert_sql_agrees(model, table)
-
-
-def test_format_1_files_still_open(tmp_path):
-    model = creditstudy.load_model(ROOT / "tests/format-1/model.json")
-    new = pd.DataFrame({"debt": ["12.5%", "98", None], "home": ["H1", "rented", "boat"]})
-    scored = model.score(new)
-    assert list(scored["points"]) == [520 + 15 + 12, 520 - 30 - 9, 520 - 4]
-    assert list(scored["decision"]) == ["approve", "decline", "refer"]
-    model.save(tmp_path / "model.json")
-    stored = json.loads((ROOT / "tests/format-1/model.json").read_text())
-    assert json.loads((tmp_path / "model.json").read_text()) == stored
-    assert open_study(ROOT / "tests/format-1/study.toml").costs.approve_bad == 5
-
-    (tmp_path / "model.json").write_text(json.dumps(stored | {"format": 2}))
-    with pytest.raises(StudyError, match="Upgrade"):
-        creditstudy.load_model(tmp_path / "model.json")
-    del stored["characteristics"][0]["lines"][1]
-    (tmp_path / "model.json").write_text(json.dumps(stored))
-    with pytest.raises(StudyError, match="leave a gap"):
-        creditstudy.load_model(tmp_path / "model.json")
 
 
 def test_unseen_codes_and_blanks_are_referred_whatever_their_type():

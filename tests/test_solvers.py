@@ -41,8 +41,10 @@ def test_newton_and_descent_reach_the_maximum_likelihood(seed, p, shape):
 
 def test_descent_says_when_it_has_not_converged():
     X, y = logistic(0, 200, 3)
-    assert not descend(standardize(X)[0], y, "fixed", rate=1e-3, max_steps=50).converged
-    assert descend(standardize(X)[0], y, "adaptive", rate=1e6).converged
+    assert not descend(standardize(X)[0], y, max_steps=3).converged
+    assert descend(
+        1000 * standardize(X)[0].matrix, y, flat=1e-6
+    ).converged  # A rate of 1 is far too large.
 
 
 @given(st.floats(-1e300, 1e300), st.sampled_from([0, 1]))

@@ -8,17 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ks_2samp
-from sklearn.metrics import f1_score, log_loss, roc_auc_score
+from sklearn.metrics import brier_score_loss, f1_score, log_loss, roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
-from support import applications, load
+from support import applications, load, rows_of
 
 import creditstudy
 from creditstudy.api import from_frame
+from creditstudy.models import scorecard
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
-from creditstudy.settings import DEFAULTS
+from creditstudy.settings import Costs, Recipe
 from creditstudy.solvers import metrics
-from creditstudy.validation.nested import MODELS, Nested
+from creditstudy.validation import business
+from creditstudy.validation.nested import MODELS, Nested, instability
 from creditstudy.validation.verdict import Verdict
 
 
@@ -40,7 +42,9 @@ def test_metrics_match_their_oracles(seed, digits):
     assert (share.low, share.high) == pytest.approx(
         proportion_confint((p > 0.4).sum(), 90, method="wilson")
     )
-    best = choose_cutoff(DEFAULTS, None, lambda: (y, p, np.ones(90)))
+    best = choose_cutoff(
+        Recipe(cutoff="accuracy"), (y, 1 - p, np.ones(90)), lambda: (y, p, np.ones(90))
+    )
     accuracies = [np.mean((p >= c) == y) for c in [*p, 1]]
     assert np.mean((p >= best) == y) == max(accuracies)
     assert metrics.accuracy_curve(y, p, np.r_[p, 1]) == pytest.approx(accuracies)
@@ -113,11 +117,87 @@ def test_rows_that_agree_by_chance_are_different_people(table, tmp_path):
     assert len(load(table[["home", "months", "status"]], tmp_path).train.one_each()) == 400
 
 
-def test_the_cutoff_follows_costs_and_approval_rate(table):
-    model = creditstudy.fit(table, "status", "Y", costs={"approve_bad": 4, "decline_good": 1})
-    assert model.probability(model.cutoff - 1) < 0.8 <= model.probability(model.cutoff)
-    model = creditstudy.fit(table, "status", "Y", approval_rate=0.3)
-    assert (model.score(table)["decision"] == "approve").mean() == pytest.approx(0.3, abs=0.02)
+@pytest.fixture(scope="module")
+def verdict():
+    table, costs = applications(700), {"approve_bad": 4, "decline_good": 1}
+    table.loc[690:, "home"] = "boat"
+    return Verdict(from_frame(table, target="status", good="Y", holdout={"last": 200}, costs=costs))
+
+
+def test_nested_figures_match_their_oracles(verdict):
+    nested, train = verdict.chosen, verdict.data.train
+    assert nested is verdict.nested["scorecard"] and verdict.card.model == "scorecard"
+    assert nested.brier == pytest.approx(brier_score_loss(train.y, nested.p))
+    assert nested.log_loss.value == pytest.approx(log_loss(train.y, nested.p))
+    assert nested.ks == pytest.approx(
+        ks_2samp(nested.p[train.y == 1], nested.p[train.y == 0]).statistic
+    )
+    models = [scorecard.fit(train.split(k, 5)[0], verdict.data.recipe) for k in range(5)]
+    assert nested.lines == pytest.approx(np.mean([model.card.lines for model in models]))
+    assert nested.selected["age"] == sum("age" in model.columns for model in models)
+    first = models[0].card.score(train.split(0, 5)[1].X)
+    assert list(nested.approved[train.folds(5) == 0]) == list(
+        first["points"] >= models[0].card.cutoff
+    )
+    assert [each.selected.total() for each in verdict.shorter] == [5, 15]
+    assert verdict.shorter[0].auc.value < nested.auc.value - 0.03
+
+
+def test_intervals_are_delongs_widened_by_instability(verdict):
+    nested, y = verdict.chosen, verdict.data.train.y
+    delong = metrics.auc_interval(y, nested.p)
+    widening = nested.auc.margin / (delong.high - delong.value)
+    assert widening == pytest.approx(np.sqrt(1 + nested.instability), rel=0.025)
+    assert nested.auc_interval.high - nested.auc_interval.low == pytest.approx(
+        2 * nested.auc.margin
+    )
+    assert 0.03 < nested.instability < 0.5 and Nested(noise(0).train, "ridge").instability > 0.7
+    gap = nested.log_loss - verdict.nested["forest"].log_loss
+    losses = metrics.log_losses(y, nested.p) - metrics.log_losses(y, verdict.nested["forest"].p)
+    margin = 1.97 * np.sqrt(2 * losses.var() / len(y))
+    assert gap.value == pytest.approx(losses.mean())
+    assert (gap.value - gap.interval.low, gap.interval.high - gap.value) == pytest.approx(
+        (margin, margin), rel=0.01
+    )
+
+
+def test_instability_is_the_share_of_luck():
+    signal, *luck = np.random.default_rng(0).normal(size=(6, 20_000))
+    without_each = [signal + (np.sum(luck, axis=0) - each) / 4 for each in luck]
+    assert instability(np.array(without_each)) == pytest.approx(0.2 / 1.2, rel=0.05)
+
+
+def test_a_rule_in_business_terms():
+    rows = rows_of({"x": np.zeros(10)}, [1, 1, 1, 1, 1, 1, 0, 0, 0, 0])
+    approved = np.array([1, 1, 1, 1, 0, 0, 1, 0, 0, 0], bool)
+    expected = {"approved": 0.5, "bad rate": 0.2, "good declined": 1 / 3, "bad declined": 0.75}
+    expected |= {"accuracy": 0.7, "cost": (5 * 1 + 2 * 2) / 10}
+    assert business.effect(rows, approved, Costs(5, 2)) == pytest.approx(expected)
+    assert business.effect(rows, approved, None)["cost"] == pytest.approx(0.3)
+    result = business.trial(lambda X: approved[: len(X)], 1, rows, rows.take(rows.y == 1, ""), None)
+    assert (result["training"], result["gap"]) == pytest.approx((0.7, 0.7 - 4 / 6))
+
+
+def test_the_rules_and_the_holdout(verdict):
+    (train, test), card, nested = verdict.data.trial(), verdict.card, verdict.chosen
+    assert list(verdict.rules["approved"]) == pytest.approx([nested.approved.mean(), 1, 0])
+    for cutoff, share in verdict.trade_off["approved"].items():
+        assert share == pytest.approx(np.mean(nested.p > card.probability(cutoff - 0.5)))
+    scored = card.score(test.X)
+    assert verdict.holdout["approved"] == pytest.approx(np.mean(scored["points"] >= card.cutoff))
+    assert verdict.holdout["referred"] == pytest.approx(10 / 200)
+    assert verdict.holdout["psi by chance"] == pytest.approx(9 * (1 / 500 + 1 / 200))
+    aucs = verdict.aucs["scorecard"]
+    assert aucs.holdout.value == pytest.approx(roc_auc_score(test.y, scored["points"]))
+    assert aucs.apparent.value == pytest.approx(
+        roc_auc_score(train.y, card.score(train.X)["points"])
+    )
+    assert verdict.beats_chance == list(MODELS)
+
+
+def test_the_study_chooses_the_model(table):
+    verdict = Verdict(from_frame(table, target="status", good="Y", model="ridge", folds=2))
+    assert (verdict.card.model, verdict.chosen) == ("ridge", verdict.nested["ridge"])
 
 
 def test_leaks_and_protected_columns_are_out_until_put_back(table, tmp_path):
@@ -140,6 +220,10 @@ def test_the_audit_counts_by_group_and_finds_a_proxy(table, tmp_path):
     audit = verdict.audits["gender"].set_index("group")
     assert audit.loc["F", "approved"].value == pytest.approx(rates["F"])
     assert audit.loc["F", "approval ratio"].value == pytest.approx(rates["F"] / rates["M"])
+    women, approved = (table["gender"] == "F").to_numpy(), verdict.chosen.approved
+    good = (table["status"] == "Y").to_numpy()
+    assert audit.loc["F", "good declined"].value == pytest.approx(1 - approved[women & good].mean())
+    assert audit.loc["F", "bad approved"].value == pytest.approx(approved[women & ~good].mean())
     assert "up to 24" in list(verdict.audits["age"]["group"])
     assert any("uneven by “gender”" in worry for worry in findings.worries(verdict))
 

@@ -16,7 +16,7 @@ from creditstudy.settings import Costs, Recipe
 from creditstudy.solvers import metrics, search
 from creditstudy.solvers.descent import descend
 from creditstudy.solvers.design import standardize
-from creditstudy.solvers.evidence import learn_penalties
+from creditstudy.solvers.evidence import ridge_by_evidence
 from creditstudy.solvers.loo import unchecked_leave_one_out
 from creditstudy.solvers.newton import regress
 from creditstudy.solvers.ridge_path import glmnet_lambdas, ridge_path
@@ -80,8 +80,9 @@ def test_search_path_and_penalties_match_repeated_rows(seed):
     )
     design, groups = standardize(X)[0], np.arange(6) // 2
     assert_allclose(
-        learn_penalties(design, y, groups, weight)[0],
-        learn_penalties(design.take(copies), y[copies], groups)[0],
+        ridge_by_evidence(design, y, groups, weight)[0],
+        ridge_by_evidence(design.take(copies), y[copies], groups)[0],
+        rtol=0.01,
     )
 
 

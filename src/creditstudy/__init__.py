@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from creditstudy.card.stored import load_model
     from creditstudy.solvers.loo import SeparationWarning, leave_one_out
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["SeparationWarning", "StudyError", "fit", "leave_one_out", "load", "load_model"]
 _HOMES = {
     "SeparationWarning": "solvers.loo",

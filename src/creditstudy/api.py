@@ -10,10 +10,10 @@ from creditstudy.data import sources
 from creditstudy.data.dataset import Data
 from creditstudy.features.thresholds import Threshold
 from creditstudy.memory import remembered
+from creditstudy.models.ship import ship
 from creditstudy.settings import Study
 from creditstudy.study import build, open_study
 from creditstudy.validation.screen import screened
-from creditstudy.validation.verdict import Verdict
 
 
 def load(study: str | Path, **changes: Any) -> Data:
@@ -42,5 +42,5 @@ def _checked(data: Data) -> Data:
 
 
 def fit(frame: pd.DataFrame, target: str, good: object = (), **settings: Any) -> Card:
-    """The recommended model for a table of past applications. `settings` are those of a study."""
-    return Verdict(from_frame(frame, target=target, good=good, **settings)).card
+    """The table of points for a table of past applications. `settings` are those of a study."""
+    return ship(from_frame(frame, target=target, good=good, **settings))

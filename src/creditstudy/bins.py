@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 from msgspec import Struct
 
 from creditstudy.arrays import Array
+from creditstudy.read.numbers import stand_in
 
 CHUNK = 65_536  # This many numbers stay in the processor's cache.
 
@@ -19,18 +20,23 @@ def exact(number: float) -> str:
 
 
 class Bin(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A range of numbers (over < x <= up_to), some levels, a special code, or a blank."""
+    """A range (over < x <= up_to), some levels, a special code, a blank, or any other level."""
 
     over: float | None = None
     up_to: float | None = None
     levels: tuple[str, ...] = ()
-    code: float | None = None
+    code: float | str | None = None
     blank: bool = False
+    other: bool = False
 
     @property
     def label(self) -> str:
         if self.blank:
             return "(blank)"
+        if self.other:
+            return "any other level"
+        if isinstance(self.code, str):
+            return self.code
         if self.code is not None:
             return f"exactly {exact(self.code)}"
         if self.levels:
@@ -44,7 +50,7 @@ class Bins:
     """All the bins of one column, in order: ordinary ones, special codes, blank, unknown."""
 
     edges: tuple[float, ...] = ()
-    special: tuple[float, ...] = ()
+    special: tuple[float | str, ...] = ()
     groups: tuple[tuple[str, ...], ...] | None = None
 
     @classmethod
@@ -96,17 +102,24 @@ class Bins:
                 out += (part > edge).view(np.uint8)
             out += np.isnan(part).view(np.uint8) * np.uint8(self.blank)
         for k, code in enumerate(self.special):
-            codes[x == code] = self.ordinary + k
+            codes[x == stand_in(code)] = self.ordinary + k
         return codes
 
-    def merged(self, into: Array) -> tuple["Bins", Array]:
-        """Send ordinary bin k to into[k]. Returns the new bins and the map for every bin."""
+    def named(self, values: pd.Series) -> pd.Series:
+        """Each value's bin in words, as a category."""
+        labels = pd.Categorical(self.labels(), list(dict.fromkeys(self.labels())))
+        return pd.Series(labels.take(self.assign(values))).cat.remove_unused_categories()
+
+    def plain(self, x: Array) -> Array:
+        """The numbers that are neither blank nor special."""
+        apart = np.isnan(x)
+        for code in self.special:
+            apart |= x == stand_in(code)
+        return x[~apart] if apart.any() else x
+
+    def merged(self, members: Sequence[Array]) -> "Bins":
+        """One ordinary bin for each list of members. Ranges must be neighbours, in order."""
         if self.groups is None:
-            edges = tuple(e for e, jump in zip(self.edges, np.diff(into), strict=True) if jump)
-            bins = Bins(edges, self.special)
-        else:
-            groups: list[tuple[str, ...]] = [() for _ in set(into)]
-            for group, k in zip(self.groups, into, strict=True):
-                groups[k] += group
-            bins = Bins(groups=tuple(groups))
-        return bins, np.r_[into, bins.ordinary : bins.size].astype(np.uint8)
+            return Bins(tuple(self.edges[some[-1]] for some in members[:-1]), self.special)
+        levels = (chain.from_iterable(self.groups[k] for k in some) for some in members)
+        return Bins(groups=tuple(map(tuple, levels)))

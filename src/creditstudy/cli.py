@@ -1,8 +1,10 @@
 """The `creditstudy` command. It imports nothing heavy until the options have been read."""
 
 import argparse
+import re
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from creditstudy import __version__
@@ -51,6 +53,9 @@ def parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--out", metavar="FILE", type=Path, default=Path("scored.csv"), help="default: scored.csv"
     )
+    lab = commands.add_parser("lab", help="open copies of the notebooks in JupyterLab")
+    lab.add_argument("--out", metavar="DIR", type=Path, default=Path("lab"), help="default: lab")
+    lab.add_argument("options", nargs="*", help="for JupyterLab, after --")
     for command in (report, score):
         command.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook")
     return top
@@ -73,14 +78,27 @@ def _score(model: Path, applications: Path, out: Path, sheet: str | None) -> Non
     print(f"{score_file(model, applications, out, sheet or '')}: {out}")
 
 
+def _lab(out: Path, options: list[str]) -> None:
+    from creditstudy.report.lab import lab
+
+    lab(out, options)
+
+
+def _as_options(message: str) -> str:
+    """Messages name settings as a study does. Here some of them are options."""
+    setting = r"with `(target|good|bad|drop|keep|decimal|sheet)`"
+    return re.sub(setting, lambda m: f"with --{m[1]} ({m[1].upper()}= in make)", message)
+
+
 def main() -> int:
     options = vars(parser().parse_args())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    commands: dict[str, Callable[..., None]] = {"report": _report, "score": _score, "lab": _lab}
     try:
-        (_report if options.pop("command") == "report" else _score)(**options)
+        commands[options.pop("command")](**options)
     except (StudyError, OSError) as error:
-        print(f"creditstudy: {error}", file=sys.stderr)
+        print(f"creditstudy: {_as_options(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("creditstudy: interrupted. Nothing is left half written.", file=sys.stderr)

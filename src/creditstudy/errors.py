@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class StudyError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [str(self)]
+
 
 def listed(items: Iterable[object], most: int = 8) -> str:
     """Quote a few items for a sentence: “a”, “b” and 3 more."""

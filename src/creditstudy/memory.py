@@ -58,8 +58,12 @@ def remember(result: object, function: Callable[..., object], *args: object) -> 
 
 
 def _key(function: Callable[..., object], args: object, kwargs: object) -> bytes:
-    call = [function.__module__, function.__qualname__, args, kwargs]
-    return xxh3_128_digest(msgspec.msgpack.encode(call, enc_hook=_content))
+    return fingerprint(function.__module__, function.__qualname__, args, kwargs)
+
+
+def fingerprint(*parts: object) -> bytes:
+    """A digest of all that the parts hold."""
+    return xxh3_128_digest(msgspec.msgpack.encode(parts, enc_hook=_content))
 
 
 def _content(part: Any) -> object:

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 Kind = Literal["number", "category", "date", "text", "identifier", "row number"]
 Positive = Annotated[float, Meta(gt=0, lt=1e12)]
 Count = Annotated[int, Meta(ge=1)]
+Codes = Annotated[list[float | str], Meta(max_length=50)]
 
 
 class Holdout(Struct, frozen=True, omit_defaults=True):
@@ -36,24 +37,65 @@ class Scale(Struct, frozen=True):
     def per_log_odds(self) -> float:
         return self.double / math.log(2)
 
+    def probability(self, points: Any) -> Any:
+        """The chance of good that points stand for."""
+        import numpy as np  # Not at the top: the command reads settings before it needs NumPy.
+
+        return 1 / (1 + np.exp2(np.minimum((self.base - points) / self.double, 900)) / self.odds)
+
     def points(self, log_odds: float) -> float:
         return self.base + (log_odds - math.log(self.odds)) * self.per_log_odds
+
+
+class Reason(Struct, frozen=True, omit_defaults=True):
+    code: str = ""
+    text: str = ""
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
     """The settings that a model is given."""
 
+    outcome: Literal["unknown", "decision", "repayment"] = "unknown"
     rare_rows: Count = 10
-    max_bins: Annotated[int, Meta(ge=2)] = 6
+    max_characteristics: Count = 15
+    max_bins: Annotated[int, Meta(ge=2)] = 8
+    min_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.01
+    cutoff: Annotated[int, Meta(ge=-(10**7), le=10**7)] | Literal["accuracy"] | None = None
     approval_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
     costs: Costs | None = None
     points: Scale = Scale()
-    special: dict[str, Annotated[list[float], Meta(max_length=50)]] = {}
+    direction: dict[str, Literal["up", "down", "free"]] = {}
+    order: dict[str, list[str]] = {}
+    reasons: dict[str, Reason] = {}
+    special: dict[str, Codes] | Codes = {}
     thresholds: dict[str, str | float] = {}
     edges: dict[str, Annotated[list[float], Meta(max_length=100)]] = {}
 
+    def codes(self, column: str) -> tuple[float | str, ...]:
+        """The special codes of a numeric column."""
+        codes = self.special if isinstance(self.special, list) else self.special.get(column, [])
+        return tuple(dict.fromkeys(codes))
+
+    @property
+    def binning(self) -> "Recipe":
+        """Only what the fine bins depend on, so that other changes cost no new fit."""
+        return Recipe(
+            rare_rows=self.rare_rows, order=self.order, special=self.special, edges=self.edges
+        )
+
 
 DEFAULTS = Recipe()
+BY_COLUMN = (
+    "types",
+    "labels",
+    "levels",
+    "order",
+    "direction",
+    "reasons",
+    "special",
+    "thresholds",
+    "edges",
+)
 
 
 class Study(Recipe, frozen=True, kw_only=True):
@@ -75,9 +117,10 @@ class Study(Recipe, frozen=True, kw_only=True):
     target: str = ""
     good: list[str] = []
     bad: list[str] = []
-    outcome: Literal["unknown", "decision", "repayment"] = "unknown"
+    model: Literal["scorecard", "ridge"] = "scorecard"
     skip_rows: list[Count] = []
     missing: Literal["impute", "complete"] = "impute"
+    use: list[str] = []
     drop: list[str] = []
     keep: list[str] = []
     protected: list[str] = []
@@ -102,3 +145,16 @@ class Study(Recipe, frozen=True, kw_only=True):
 
     def toml(self) -> str:
         return tomli_w.dumps(self.settings())
+
+
+class Parameters(Struct, frozen=True):
+    """What the bundled notebooks take besides the settings of a study."""
+
+    most_figures: Count = 60
+    learning_rate: Positive = 1.0
+    max_steps: Annotated[int, Meta(ge=1, le=100_000)] = 2000
+    features: list[str] | None = None
+    blanks: Literal["flag", "reference"] = "flag"
+    stated_cutoff: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    stated_lambda: Positive | None = None
+    lines: Annotated[int, Meta(ge=1, le=20)] = 4

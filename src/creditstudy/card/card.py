@@ -12,14 +12,14 @@ import pyarrow as pa
 from msgspec import Struct
 
 from creditstudy.arrays import Array
-from creditstudy.card.characteristic import Answers, Characteristic
+from creditstudy.card.characteristic import Answers, Band, Characteristic, Line
 from creditstudy.card.reasons import flags, reasons, texts
 from creditstudy.errors import StudyError, listed
 from creditstudy.read.cells import from_series, names_of
 from creditstudy.read.spelling import match
 from creditstudy.settings import Scale
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Totals(NamedTuple):
@@ -32,6 +32,8 @@ class Card(Struct, frozen=True, kw_only=True):
     """Points are `base_points` plus one line of each characteristic; `cutoff` or more approves."""
 
     format: int = FORMAT
+    version: str = ""  # Of the creditstudy that fitted it.
+    data_hash: str = ""
     model: str
     target: str = ""
     good: tuple[str, ...] = ()
@@ -41,15 +43,19 @@ class Card(Struct, frozen=True, kw_only=True):
     identifier: str = ""
     header: tuple[str, ...] = ()  # The training file's columns, for files that have no header.
     characteristics: tuple[Characteristic, ...]
+    bands: tuple[Band, ...] = ()  # The training rows by their points.
 
     def __repr__(self) -> str:
         size = len(self.characteristics)
         return f"<{self.model}: {size} characteristics, approve at {self.cutoff} points>"
 
+    @property
+    def lines(self) -> int:
+        """How many have points."""
+        return sum(line.points is not None for each in self.characteristics for line in each.lines)
+
     def probability(self, points: Array | int) -> Array:
-        """The chance of good that points stand for."""
-        halvings = np.minimum((self.scale.base - points) / self.scale.double, 900)  # No overflow.
-        return 1 / (1 + np.exp2(halvings) / self.scale.odds)
+        return self.scale.probability(points)
 
     def points_for(self, probability: float) -> int:
         """The fewest points that stand for at least this probability."""
@@ -111,12 +117,17 @@ class Card(Struct, frozen=True, kw_only=True):
         return f"{self.identifier} (identifier)" if self.identifier in results else self.identifier
 
     def table(self) -> pd.DataFrame:
-        """The table of points, for printing. A line without points refers the application."""
-        lines: list[tuple[str, str, Any]] = [("Base points", "everyone", self.base_points)]
-        for each in self.characteristics:
-            for answer, points in each.printed():
-                lines.append((each.title, answer, "refer" if points is None else points))
-        return pd.DataFrame(lines, columns=["characteristic", "answer", "points"])
+        """The table of points, with the training rows on each line. No points means refer."""
+        good, bad = (sum(getattr(band, kind) for band in self.bands) for kind in ("good", "bad"))
+        rows = sum(band.rows or 0 for band in self.bands) or None
+        base = Line(rows=rows, good=good, bad=bad, points=self.base_points)
+        lines = [("Base points", "everyone", base)]
+        lines += [(each.title, *line) for each in self.characteristics for line in each.printed()]
+        table = pd.DataFrame(
+            [(title, words, line.points, line.rows, line.bad_rate) for title, words, line in lines],
+            columns=["characteristic", "answer", "points", "rows", "bad_rate"],
+        )
+        return table.astype({"points": "Int64", "rows": "Int64"})
 
     def save(self, path: str | Path) -> None:
         Path(path).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")

@@ -1,5 +1,8 @@
 """One column of the table of points: its lines, and the line that each answer falls on."""
 
+import base64
+import hashlib
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,15 +12,30 @@ import pandas as pd
 from creditstudy.arrays import Array
 from creditstudy.bins import Bin, Bins, exact
 from creditstudy.read.columns import Column
+from creditstudy.read.spelling import name_key
+from creditstudy.settings import Reason
 
 
-class Line(Bin, frozen=True, kw_only=True, omit_defaults=True):
+class Band(Bin, frozen=True, kw_only=True, omit_defaults=True):
+    """A bin, its training rows, and the weight of the good and the bad ones among them."""
+
+    rows: int | None = None
+    good: int | float | None = None
+    bad: int | float | None = None
+
+    @property
+    def bad_rate(self) -> float:
+        return (self.bad or 0) / ((self.good or 0) + (self.bad or 0) or math.nan)
+
+
+class Line(Band, frozen=True, kw_only=True, omit_defaults=True):
     points: int | None  # None: training had no such row, so the application is referred.
 
 
 class Answers(NamedTuple):
-    """Each row's line in one characteristic, and whether that answer must be referred."""
+    """Each row's value and line in one characteristic, and whether it must be referred."""
 
+    values: pd.Series
     line: Array
     refer: Array
 
@@ -25,8 +43,10 @@ class Answers(NamedTuple):
 class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict=True):
     """A column and its points. They are centred: the average applicant scores 0."""
 
+    reason: Reason
+    whole: bool = False  # Training had whole numbers only.
     limits: tuple[float, float] | None = None  # Numbers beyond these are referred.
-    lines: tuple[Line, ...]  # In the order of Bins.
+    lines: tuple[Line, ...]  # In the order of Bins. A last one may be for any other level.
 
     @cached_property
     def bins(self) -> Bins:
@@ -40,7 +60,7 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
     @property
     def two_valued(self) -> bool:
         """Whether only exact numbers have points, as with 0 and 1."""
-        return self.numeric and self.lines[0].points is None
+        return self.numeric and not self.bins.edges and self.lines[0].points is None
 
     @property
     def fraction(self) -> float:
@@ -48,28 +68,65 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
 
     def answers(self, values: pd.Series, unreadable: Array | None = None) -> Answers:
         """The lines of values that have been read. A line without points refers, as do limits."""
-        line = self.bins.assign(values)
+        line, refer = self.bins.assign(values), np.zeros(len(values), bool)
         if unreadable is not None:
             line[unreadable] = self.bins.unknown
-        refer = line == self.bins.unknown
-        for k, each in enumerate(self.lines):
+        for k, each in enumerate([*self.lines, Line(points=None)]):
             if each.points is None:
                 refer |= line == k
         if self.limits:
             x, (low, high) = values.to_numpy(), self.limits
             refer |= ((x < low) | (x > high)) & (line < self.bins.ordinary)
-        return Answers(line, refer)
+        return Answers(values, line, refer)
 
     def answers_in(self, cells: Any) -> Answers:
         """The lines of cells as a file holds them."""
-        return self.answers(*self.read(cells, [v for line in self.lines for v in line.levels]))
+        levels = [level for line in self.lines for level in line.levels]
+        return self.answers(*self.read(cells, [*levels, *self.bins.special]))
 
-    def printed(self) -> list[tuple[str, int | None]]:
-        """Each answer in words, with its points. The last stands for all that is left."""
-        printed = list(zip(self.bins.labels(), (line.points for line in self.lines), strict=True))
-        if self.two_valued:
-            return [*printed[1:], printed[0]]
-        if not self.limits:
-            return [*printed, ("any other level", None)]
-        low, high = map(exact, self.limits)
-        return [*printed, (f"below {low}, above {high}, or not a number", None)]
+    def printed(self) -> list[tuple[str, Line]]:
+        """The lines in words. No answer fits two, and the last takes whatever fits no other."""
+        printed = []
+        for k, line in enumerate(self.lines):
+            if self.limits and k < self.bins.ordinary:
+                if not self.two_valued:
+                    printed.append((self._range(line, *self.limits), line))
+            elif line.points is not None:
+                printed.append((line.label, line))
+        if not self.lines[-1].other:
+            printed.append(("any other answer", Line(points=None)))
+        return [
+            (f"{words} (refer)" if line.points is None else words, line) for words, line in printed
+        ]
+
+    def _range(self, line: Line, low: float, high: float) -> str:
+        """The first and the last range end at the limits."""
+        if line.points is None:
+            return line.label
+        closed = line.over is None or line.over < low
+        start, end = (
+            low if closed else line.over or 0,
+            min(high, math.inf if line.up_to is None else line.up_to),
+        )
+        if not self.whole:
+            return (
+                exact(end)
+                if start == end
+                else f"{'from' if closed else 'over'} {exact(start)}, up to {exact(end)}"
+            )
+        first, last = math.ceil(start) if closed else int(start) + 1, math.floor(end)
+        if first >= last:
+            return exact(last)
+        if line.up_to is None and not closed:
+            return f"{exact(first)} or more, up to {exact(last)}"
+        return f"{exact(first)} to {exact(last)}"
+
+
+def reason_for(name: str, stated: dict[str, Reason]) -> Reason:
+    """The study's reason for a column. The default code depends only on the column's name."""
+    own = stated.get(name, Reason())
+    if not own.code:
+        digest = hashlib.sha256(name_key(name).encode()).digest()
+        return Reason("R" + base64.b32encode(digest)[:5].decode(), own.text)
+    shared = (other.text for other in stated.values() if other.code == own.code and other.text)
+    return Reason(own.code, next(shared, ""))

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from creditstudy.arrays import Array
 from creditstudy.bins import exact
 from creditstudy.card.characteristic import Answers, Characteristic
-from creditstudy.errors import count, listed
 
 REASONS = 4
 UNREADABLE = "not a readable number"
-NO_SHORTFALL = "No answer is below average, but the total is below the cut-off"
+NO_SHORTFALL = "The highest possible total is below the cut-off"
 
 
 def texts(choices: Any, which: Array) -> Any:
@@ -24,31 +24,63 @@ def texts(choices: Any, which: Array) -> Any:
 def reasons(
     table: Sequence[Characteristic], answers: Sequence[Answers], decline: Array
 ) -> dict[str, Any]:
-    """Rank the table's lines by shortfall, once; a row's reasons are its four top ranks."""
-    lines = [(int(p), j, k) for j, each in enumerate(table) for k, p in enumerate(each.points)]
-    ranks = [np.zeros(each.bins.size, np.int16) for each in table]
-    wording, by_rank = [_wording(each) for each in table], ["", NO_SHORTFALL]
-    for points, j, k in sorted(lines, reverse=True):
-        if points < 0:
-            ranks[j][k] = len(by_rank)
-            by_rank.append(f"{wording[j][k]}: {count(-points, 'point')} below average")
-    rows = np.flatnonzero(decline)
-    top = np.zeros((REASONS, len(rows)), np.int16)
-    for rank, answer in zip(ranks, answers, strict=True):
-        new = rank.take(answer.line.take(rows))
+    """For a decline, the reasons whose points lie furthest below the average applicant's.
+
+    Where none is below average, the one that is furthest below the most it could have.
+    """
+    rows, wording = np.flatnonzero(decline), ["", NO_SHORTFALL]
+    groups: dict[str, list[tuple[Array, Array, int]]] = {}
+    for each, answer in zip(table, answers, strict=True):
+        line = answer.line.take(rows)
+        which = line if each.numeric else answer.values.array.codes.take(rows) + np.int32(1)
+        member = each.points.take(line), which + np.int32(len(wording)), int(each.points.max())
+        groups.setdefault(each.reason.code, []).append(member)
+        causes = _causes_of_loss(each, answer.values)
+        wording += [f"{each.reason.text or cause} ({each.reason.code})" for cause in causes]
+
+    # A shortfall and its wording are packed into one number, so that they are sorted together.
+    size = np.int64(len(wording))
+    top, nearest = np.zeros((REASONS, len(rows)), np.int64), np.ones(len(rows), np.int64)
+    for (points, words, most), *others in groups.values():
+        worst = points
+        for more, their_words, their_most in others:  # The worst answer words a shared reason.
+            words, worst = np.where(more < worst, their_words, words), np.minimum(more, worst)
+            points, most = points + more, most + their_most
+        nearest = np.maximum(nearest, ((most - points) * size + words) * (points < most))
+        new = words - points * size
         for held in top:  # An insertion sort, for all rows at once.
             held[:], new = np.maximum(held, new), np.minimum(held, new)
-    top[0] = np.maximum(top[0], by_rank.index(NO_SHORTFALL))
-    chosen = np.zeros((REASONS, len(decline)), np.int16)
-    chosen[:, rows] = top
-    return {f"reason_{i}": texts(by_rank, which) for i, which in enumerate(chosen, 1)}
+    top[top < size] = 0
+    top[0] = np.where(top[0], top[0], nearest)
+    chosen = np.zeros((REASONS, len(decline)), np.int32)
+    chosen[:, rows] = top % size
+    return {f"reason_{i}": texts(wording, which) for i, which in enumerate(chosen, 1)}
 
 
-def _wording(each: Characteristic) -> list[str]:
-    labels = [*each.bins.labels()[:-1], "blank"]
-    for k, group in enumerate(each.bins.groups or ()):
-        labels[k] = f"one of {listed(group, 6)}" if len(group) > 1 else listed(group)
-    return [f"{each.title} is {label}" for label in labels]
+def _causes_of_loss(each: Characteristic, values: pd.Series) -> list[str]:
+    """In words, for each line of a number; or for a blank and then each level of a category."""
+    title = each.title
+    blank = f"{title} is not given"
+    if not each.numeric:
+        return [blank, *(f"{title} is “{level}”" for level in values.array.categories)]
+    low, high = each.limits or (0, 0)
+    amounts = [k for k in range(each.bins.ordinary) if each.lines[k].points is not None]
+    if each.two_valued:
+        amounts = [k for k, line in enumerate(each.lines) if line.code in (low, high)]
+    best = max(amounts, key=lambda k: each.points[k], default=0)
+    causes = []
+    for k, line in enumerate(each.lines[:-1]):
+        if isinstance(line.code, str):
+            causes.append(f"{title} is “{line.code}”")
+        elif k not in amounts:
+            causes.append(f"{title} has no ordinary value on record")
+        elif each.two_valued and (low, high) == (0, 1):
+            causes.append(f"{title} is “{'yes' if line.code else 'no'}”")
+        elif each.points[k] == each.points[best]:
+            causes.append(f"{title} has a value on record, where having none scores higher")
+        else:
+            causes.append(f"{title} is too {'low' if k < best else 'high'}")
+    return [*causes, blank, ""]
 
 
 def flags(table: Sequence[Characteristic], answers: Sequence[Answers], refer: Array) -> Any:
@@ -71,5 +103,10 @@ def _causes(each: Characteristic) -> list[str]:
         unknown = f"{UNREADABLE} with its % sign" if each.unit == "%" else UNREADABLE
     if each.limits and not each.two_valued:
         beyond = f"outside the range {exact(each.limits[0])} to {exact(each.limits[1])}"
+    empty = "in a range that no training row was in"
+    ordinary = [
+        empty if each.bins.edges and line.points is None else beyond
+        for line in each.lines[: each.bins.ordinary]
+    ]
     codes = ["a code not seen in training" for _ in each.bins.special]
-    return [*[beyond] * each.bins.ordinary, *codes, "blank, which no training row was", unknown]
+    return [*ordinary, *codes, "blank, which no training row was", unknown]

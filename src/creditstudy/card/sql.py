@@ -90,23 +90,32 @@ def _points(each: Characteristic) -> str:
 def _number_cases(each: Characteristic) -> Iterator[tuple[str, Line]]:
     x, refer = f"a.{_name(each.name)}", Line(points=None)
     yield f"{x} IS NULL", each.lines[-1]
+    for line in each.lines:
+        if isinstance(line.code, str):
+            yield f"RTRIM({_lowered(each)}, '.') IN {_list(_spellings(each, (line.code,)))}", line
     # SQLite lets text into any column. No text equals a number once + has stripped its affinity.
     yield f"+{x} <> {x} + 0 OR ABS({x}) > {INFINITE}", refer
     if each.unit == "%":
         yield f"{x} <> 0 AND ABS({x}) <= {_float(each.fraction)}", refer
     for line in each.lines:
-        if line.code is not None:
+        if isinstance(line.code, int | float):
             yield f"{x} = {_float(line.code)}", line
     for edge, line in zip([*each.bins.edges, INFINITE], each.lines, strict=False):
         yield f"{x} <= {_float(edge)}", line
 
 
 def _level_cases(each: Characteristic) -> Iterator[tuple[str, Line]]:
-    text = f"LOWER(TRIM(COALESCE(CAST(a.{_name(each.name)} AS VARCHAR), '')))"
+    text = _lowered(each)
     for line in each.lines:
         if line.levels:
             yield f"RTRIM({text}, '.') IN {_list(_spellings(each, line.levels))}", line
-    yield f"{text} IN {_list(MISSING)}", each.lines[-1]
+    yield f"{text} IN {_list(MISSING)}", each.lines[each.bins.blank]
+    if each.lines[-1].other:
+        yield "1 = 1", each.lines[-1]
+
+
+def _lowered(each: Characteristic) -> str:
+    return f"LOWER(TRIM(COALESCE(CAST(a.{_name(each.name)} AS VARCHAR), '')))"
 
 
 def _spellings(each: Characteristic, levels: tuple[str, ...]) -> Iterator[str]:
@@ -121,5 +130,6 @@ def _spellings(each: Characteristic, levels: tuple[str, ...]) -> Iterator[str]:
 
 def _beyond(each: Characteristic, low: float, high: float) -> str:
     x = f"a.{_name(each.name)}"
-    codes = [f"{x} <> {_float(code)}" for code in each.bins.special]
-    return " AND ".join([f"{x} NOT BETWEEN {_float(low)} AND {_float(high)}", *codes])
+    tests = [f"+{x} = {x} + 0", f"{x} NOT BETWEEN {_float(low)} AND {_float(high)}"]
+    codes = [f"{x} <> {_float(code)}" for code in each.bins.special if not isinstance(code, str)]
+    return " AND ".join(tests + codes)

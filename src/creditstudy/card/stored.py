@@ -1,21 +1,25 @@
 """Open a model.json, and check that it is whole."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from creditstudy.bins import Bin
 from creditstudy.card.card import FORMAT, Card
-from creditstudy.card.characteristic import Characteristic
+from creditstudy.card.characteristic import Characteristic, reason_for
 from creditstudy.errors import StudyError
+from creditstudy.read.columns import Column
 
 
 def load_model(path: str | Path) -> Card:
     try:
         saved = msgspec.json.decode(Path(path).read_bytes())
+        if isinstance(saved, dict) and saved.get("format") == 1:
+            saved = _from_format_1(saved)
         if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
             raise StudyError(
-                f"{path} has format {saved['format']}, and this release reads format {FORMAT}. "
+                f"{path} has format {saved['format']}, and this release reads up to {FORMAT}. "
                 "Upgrade creditstudy."
             )
         card = msgspec.convert(saved, Card)
@@ -33,9 +37,21 @@ def load_model(path: str | Path) -> Card:
     return card
 
 
+def _from_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had no reasons, so it gets the default ones. Its counts stay unknown."""
+    named = msgspec.convert(saved.get("characteristics"), list[Column])
+    reasons = (msgspec.to_builtins(reason_for(column.name, {})) for column in named)
+    each = [
+        old | {"reason": new} for old, new in zip(saved["characteristics"], reasons, strict=True)
+    ]
+    return saved | {"format": 2, "characteristics": each}
+
+
 def _tiled(each: Characteristic) -> bool:
     """Whether every answer has exactly one line."""
     written = [msgspec.convert(msgspec.to_builtins(line), Bin) for line in each.lines]
+    if not each.numeric and written[-1:] == [Bin(other=True)]:
+        written.pop()
     levels = [level for line in each.lines for level in line.levels]
     in_order = list(each.bins.edges) == sorted(each.bins.edges)
     return written == list(each.bins) and in_order and len(levels) == len(set(levels))

@@ -14,13 +14,14 @@ from creditstudy.arrays import Array
 from creditstudy.data import split
 from creditstudy.data.exclusions import is_age, is_protected, ruled_out
 from creditstudy.data.infer import infer_columns
+from creditstudy.data.order import level_orders
 from creditstudy.data.outcome import read_outcome
 from creditstudy.data.roles import CONTACT, applicant_columns
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError, listed, suggestion
 from creditstudy.read import spelling
 from creditstudy.read.columns import Column
-from creditstudy.settings import Holdout, Recipe, Study
+from creditstudy.settings import BY_COLUMN, Holdout, Recipe, Study
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +38,7 @@ class Data:
     set_aside: dict[str, int]  # Rows, by reason.
     duplicates: int
     reading: Sequence[str] = ()  # How the file was read, in phrases.
+    data_hash: str = ""  # Of the file, or of a DataFrame's training rows.
 
     @property
     def recipe(self) -> Recipe:
@@ -54,6 +56,11 @@ class Data:
     @property
     def leaks(self) -> list[str]:
         return [name for name in self.strength if name in self.excluded]
+
+    def strongest(self, kind: str | None = None) -> list[str]:
+        """The predictors, or those of one kind, by their out-of-fold AUC alone."""
+        names = [name for name in self.train.X.columns if kind in (None, self.columns[name].kind)]
+        return sorted(names, key=lambda name: -round(self.strength[name], 9))
 
     def trial(self) -> tuple[Rows, Rows]:
         """Rows to learn from and rows to test on: the hold-out, or else the first fold."""
@@ -90,7 +97,10 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
 
     # 2. The cells, and the columns that their name or type rules out.
     usable = [name for name, kind in study.types.items() if kind in ("number", "category")]
-    read = {name: columns[name].read(table[name]) for name in usable}
+    read = {
+        name: columns[name].read(table[name], study.codes(name) if columns[name].numeric else ())
+        for name in usable
+    }
     frame = pd.DataFrame({name: read[name][0] for name in usable}, range(len(y)), copy=False)
     excluded = {name: why for name, c in columns.items() if (why := ruled_out(c, study))}
     X = frame[[name for name in usable if name not in excluded]]
@@ -110,6 +120,7 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     rows = Rows(X, y, np.ones(len(y)), applicant, columns, "rows", study.seed, never_blank)
     train, test = rows.take(training, "training rows"), rows.take(used & held, "hold-out rows")
     _check_classes(train, test, study)
+    study = structs.replace(study, order=level_orders(train, study))
     audited = [n for n in usable if is_protected(columns[n], study) or is_age(columns[n])]
     return Data(
         study=study,
@@ -135,8 +146,7 @@ def without(data: Data, reasons: dict[str, str]) -> Data:
         why = "; ".join(f"“{name}” is {reason}" for name, reason in list(excluded.items())[:5])
         raise StudyError(
             f"No predictor is left: {why or 'the target is the only column'}. If a column is "
-            "known when the application is made, put it back with --keep COLUMN (KEEP= in make, "
-            "`keep` in a study)."
+            "known when the application is made, put it back with `keep`."
         )
     return replace(
         data,
@@ -150,16 +160,14 @@ def without(data: Data, reasons: dict[str, str]) -> Data:
 def _respelled(study: Study, names: list[str]) -> Study:
     """The study with every column that it mentions spelled as the file spells it."""
     if not study.target:
-        raise StudyError(
-            f"Name the outcome column with --target (TARGET= in make). {suggestion('', names)}"
-        )
+        raise StudyError(f"Name the outcome column with `target`. {suggestion('', names)}")
     new: dict[str, Any] = {"target": spelling.column(study.target, names, "the target")}
-    for setting in ("drop", "keep", "protected", "applicant"):
+    for setting in ("use", "drop", "keep", "protected", "applicant"):
         if given := spelling.unjoined(getattr(study, setting) or [], names):
             new[setting] = [spelling.column(name, names, f"in {setting}") for name in given]
-    for setting in ("types", "labels", "levels", "special", "thresholds", "edges"):
-        entries = getattr(study, setting).items()
-        new[setting] = {spelling.column(k, names, f"in {setting}"): v for k, v in entries}
+    for setting in BY_COLUMN:
+        if isinstance(table := getattr(study, setting), dict):
+            new[setting] = {spelling.column(k, names, f"in {setting}"): table[k] for k in table}
     if study.holdout.date:
         date = spelling.column(study.holdout.date, names, "the hold-out's date")
         new["holdout"], new["types"][date] = structs.replace(study.holdout, date=date), "date"
@@ -188,13 +196,16 @@ def _usable_rows(
 
 
 def _check_numeric_settings(study: Study) -> None:
-    for name in [*study.special, *study.thresholds, *study.edges]:
+    coded = study.special if isinstance(study.special, dict) else {}
+    for name in [*coded, *study.thresholds, *study.edges]:
         if study.types.get(name) != "number":
             raise StudyError(
                 f"“{name}” has special codes, a threshold or edges, but is not read as a number. "
                 'Set it to "number" under [types].'
             )
-        if not np.isfinite([*study.special.get(name, []), *study.edges.get(name, [])]).all():
+    for name in study.types:
+        numbers = [code for code in study.codes(name) if not isinstance(code, str)]
+        if not np.isfinite([*numbers, *study.edges.get(name, [])]).all():
             raise StudyError(f"The special codes and edges of “{name}” must be finite numbers.")
 
 

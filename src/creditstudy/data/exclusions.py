@@ -36,6 +36,8 @@ def ruled_out(column: Column, study: Study) -> str:
     """The reason to leave a column out that its name and type give, if any."""
     if column.name in study.drop:
         return "dropped by the study"
+    if study.use and column.name not in study.use:
+        return "not among the columns that the study says to use"
     if is_protected(column, study) and column.name not in study.keep:
         return "a protected characteristic, used only for the audit"
     return NOT_PREDICTORS.get(column.kind, "")

@@ -12,6 +12,7 @@ from creditstudy.errors import StudyError
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import looks_like_dates
 from creditstudy.read.numbers import Spellings, is_typed
+from creditstudy.read.spelling import key
 from creditstudy.settings import Study
 
 SAMPLE = 5000  # Number formats are judged on this many cells, spread through the file.
@@ -25,7 +26,8 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
     numeric = {
         name: spelled
         for name, spelled in spellings.items()
-        if study.types.get(name) == "number" or _mostly_numbers(spelled, samples[name])
+        if study.types.get(name) == "number"
+        or _mostly_numbers(spelled, samples[name], study.codes(name))
     }
     marks = {mark for s in numeric.values() for mark in ".," if s.evidence()[mark].mean() > 0.01}
     if len(marks) != 1:  # Only a file separated by commas implies its decimal mark.
@@ -59,11 +61,13 @@ def _sample(cells: Any) -> Any:
     return cells.take(where).combine_chunks()
 
 
-def _mostly_numbers(spelled: Spellings, cells: Any) -> bool:
+def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ...]) -> bool:
     """A few stray words, or a few kinds among many numbers, do not make a column categorical."""
     unit = spelled.usual_unit()
     number = np.isfinite(spelled.values(".", unit)) | np.isfinite(spelled.values(",", unit))
     stray = ~number & ~spelled.blank
+    if words := [key(code) for code in codes if isinstance(code, str)]:
+        stray &= [key(cell) not in words for cell in cells.to_pylist()]
     numbers, strays = int(number.sum()), int(stray.sum())
     if len(cells.filter(number).unique()) > 20:
         return strays <= numbers / 4 or len(cells.filter(stray).unique()) <= 5
@@ -79,13 +83,13 @@ def _decimal(name: str, spelled: Spellings, stated: str, usual: str) -> str:
     if min(points, commas) > max(1, 0.02 * len(spelled.blank)):
         raise StudyError(
             f"“{name}” mixes decimal marks, as in {example['.']} and {example[',']}. "
-            "Use one of them throughout, or leave the column out with --drop."
+            "Use one of them throughout, or leave the column out with `drop`."
         )
     if points != commas and max(points, commas) > 0.02 * seen["?"].sum():
         return "." if points > commas else ","
     if seen["?"].any() and not (stated or usual):
         raise StudyError(
             f"{example['?']} in “{name}” is ambiguous: its mark may be a decimal or a thousands "
-            "separator. Say which mark is the decimal one: --decimal . or --decimal ,"
+            "separator. Say which mark is the decimal one, “.” or “,”, with `decimal`."
         )
     return stated or usual or "."

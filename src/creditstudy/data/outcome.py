@@ -27,7 +27,7 @@ def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]
     if len(real) < 2:
         raise StudyError(f"{holds}, so there is only one class. A model needs good and bad rows.")
     if not good:
-        raise StudyError(f"Which value is good? {holds}. Name it with --good (GOOD= in make).")
+        raise StudyError(f"Which value is good? {holds}. Name it with `good`.")
     for role, keys in [("good", good), ("bad", bad)]:
         if absent := [k for k in keys if k not in found]:
             raise StudyError(
@@ -39,7 +39,7 @@ def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]
         bad = [k for k in real if k not in good]
         if len(bad) > 1:
             raise StudyError(
-                f"{holds}: more than two values. Name the bad ones with --bad (BAD= in make); "
+                f"{holds}: more than two values. Name the bad ones with `bad`; "
                 "rows with any other value are set aside as indeterminate."
             )
     meaning = [1 if k in good else 0 if k in bad else -1 for k in map(key, values.categories)]

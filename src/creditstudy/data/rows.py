@@ -38,6 +38,15 @@ class Rows:
     def numbers(self) -> list[str]:
         return [name for name in self.X.columns if self.columns[name].numeric]
 
+    @property
+    def outcome(self) -> pd.Series:
+        """y in words."""
+        return pd.Series(pd.Categorical.from_codes(1 - self.y, ["good", "bad"]), name="outcome")
+
+    @cached_property
+    def weighted(self) -> bool:
+        return bool((self.weight != 1).any())
+
     def only(self, names: Iterable[str]) -> "Rows":
         return replace(self, X=self.X[list(names)], columns=dict(self.columns))
 

@@ -11,6 +11,7 @@ from xxhash import xxh3_128
 
 from creditstudy.data.dataset import Data, prepare
 from creditstudy.errors import StudyError
+from creditstudy.memory import fingerprint
 from creditstudy.read import spelling
 from creditstudy.read.cells import from_series, names_of
 from creditstudy.read.download import download, mismatch, sha256
@@ -34,7 +35,8 @@ def read_files(study: Study) -> Data:
         if not study.url:
             raise StudyError(absence(study))
         download(study.url, study.sha256, path)
-    if study.sha256 and sha256(path) != study.sha256.lower():
+    digest = sha256(path)
+    if study.sha256 and digest != study.sha256.lower():
         raise mismatch(study.data)
     source = Source(path, [study.target], study.sheet, study.encoding, study.separator)
     study = structs.replace(
@@ -45,7 +47,8 @@ def read_files(study: Study) -> Data:
     if study.holdout.file:
         second = Source(Path(study.holdout.file), table.column_names)
         table = _stacked(table, _named(second, study.names), second.path.name)
-    return replace(prepare(table, first_file, study), reading=source.description())
+    data = prepare(table, first_file, study)
+    return replace(data, reading=source.description(), data_hash=f"sha256:{digest}")
 
 
 def read_frame(frame: pd.DataFrame, study: Study) -> Data:
@@ -53,13 +56,17 @@ def read_frame(frame: pd.DataFrame, study: Study) -> Data:
     check_size(*frame.shape)
     if study.holdout.file:
         raise StudyError("A DataFrame takes no hold-out file. Append its rows and use `last`.")
-    coded = {
-        name: "category"
-        for name, dtype in zip(names, frame.dtypes, strict=True)
-        if dtype == "category" and pd.api.types.is_numeric_dtype(dtype.categories)
-    }
+    types, order = {}, {}
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        if isinstance(dtype, pd.CategoricalDtype):
+            if pd.api.types.is_numeric_dtype(dtype.categories):
+                types[name] = "category"
+            if dtype.ordered:
+                order[name] = list(map(str, dtype.categories))
+    study = structs.replace(study, types=types | study.types, order=order | study.order)
     table = pa.table([from_series(series) for _, series in frame.items()], names)
-    return prepare(table, len(table), structs.replace(study, types=coded | study.types))
+    data = prepare(table, len(table), study)
+    return replace(data, data_hash=f"xxh128:{fingerprint(data.train.X, data.train.y).hex()}")
 
 
 def _named(source: Source, names: list[str]) -> pa.Table:

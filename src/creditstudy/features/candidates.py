@@ -1,26 +1,30 @@
 """The columns a model may use, each in fine bins."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins
 from creditstudy.data.rows import Rows
 from creditstudy.features.fine import QUANTILES, level_bins, quantile_bins
-from creditstudy.features.tally import Tally, tally
+from creditstudy.features.tally import Tally, counted
 from creditstudy.settings import Recipe
 
 MAX_COLUMNS = 60
 
 
 def fine_bins(rows: Rows, column: str, recipe: Recipe, quantiles: Array = QUANTILES) -> Tally:
-    special = tuple(dict.fromkeys(recipe.special.get(column, ())))
+    values = rows.X[column]
     if column in recipe.edges:
-        bins = Bins(tuple(sorted(set(recipe.edges[column]))), special)
-    elif rows.columns[column].numeric:
-        bins = quantile_bins(rows.X[column].to_numpy(), special, quantiles)
-    else:
-        bins = level_bins(rows.X[column], recipe.rare_rows)
-    return tally(rows, column, bins, stated=column in recipe.edges)
+        bins = Bins(tuple(sorted(set(recipe.edges[column]))), recipe.codes(column))
+        return replace(counted(bins, values, rows), stated=True)
+    if rows.columns[column].numeric:
+        bins = quantile_bins(values.to_numpy(), recipe.codes(column), quantiles)
+        return counted(bins, values, rows)
+    order = recipe.order.get(column, [])
+    fine = counted(level_bins(values, recipe.rare_rows, order), values, rows)
+    return replace(fine, ordered=sum(group[0] in order for group in fine.bins.groups or ()))
 
 
 def candidates(

@@ -13,6 +13,7 @@ QUANTILES = np.r_[0.01, np.arange(1, 16) / 16, 0.97, 0.99]
 CLOSE_QUANTILES = np.r_[0.002, 0.005, 0.015, np.arange(1, 32) / 32, 0.985, 0.995, 0.998]
 MAX_LEVELS = 50
 END_ROWS = 5  # The two end bins get at least this many rows, where there are enough.
+NOISE = 2e-7  # The relative error of a number that has been stored in single precision.
 
 
 def roundest(low: float, high: float) -> float:
@@ -25,40 +26,63 @@ def roundest(low: float, high: float) -> float:
     return next((number for number in rounded if low <= number <= high), float(low))
 
 
+def is_short(number: float) -> bool:
+    """Whether it is whole or has few digits: 0.3, but not 0.30000000000000004."""
+    return float(number).is_integer() or float(f"{number:.6g}") == number
+
+
 def quantile_bins(
-    values: Array, special: Sequence[float] = (), quantiles: Array = QUANTILES
+    values: Array, special: tuple[float | str, ...] = (), quantiles: Array = QUANTILES
 ) -> Bins:
     """Cut near each quantile, at the roundest number that shifts under 0.5% of the rows."""
-    x = np.sort(values[~np.isin(values, special)] if special else values)
-    x = x[: np.searchsorted(x, np.inf)]  # Blanks sort last.
+    x = np.sort(Bins(special=special).plain(values))
     if len(x) < 2:
-        return Bins(special=tuple(special))
-    end = min(END_ROWS - 1, len(x) // 4)
+        return Bins(special=special)
+    end, whole = min(END_ROWS - 1, len(x) // 4), (x == np.floor(x)).all()
     places = np.clip(quantiles * (len(x) - 1), end, len(x) - end - 2).astype(int)
     edges: dict[int, float] = {}  # By the number of rows at or below, so that no bin is empty.
     for edge in (_edge_near(x, i) for i in places.tolist()):
+        edge = float(math.floor(edge)) if whole else _clear_of_noise(x, edge)
         edges.setdefault(int(x.searchsorted(edge, "right")), edge)
-    edges.pop(len(x), None)
-    return Bins(tuple(sorted(edges.values())), tuple(special))
+    kept = (edge for below, edge in edges.items() if 0 < below < len(x))
+    return Bins(tuple(sorted(kept)), special)
 
 
 def _edge_near(x: Array, i: int) -> float:
     if x[i] == x[-1]:  # The largest value is common: cut just below it.
         i = max(int(x.searchsorted(x[-1])) - 1, 0)
     slack = min(len(x) // 200, i // 4, (len(x) - 1 - i) // 4)
-    low, high = x[i - slack], x[i + slack]
+    low, high = float(x[i - slack]), float(x[i + slack])
     if not slack and (not i or x[i - 1] < low):  # One applicant's value: cut beside it.
-        high = max(low, np.nextafter(x[i + 1], low))
+        high = max(low, math.nextafter(x[i + 1], low))
     return roundest(low, high) if high < x[-1] else float(x[i])
 
 
-def level_bins(values: pd.Series, rare: int) -> Bins:
-    """A bin for each of the commonest levels, and one for all with fewer than `rare` rows."""
-    levels = values.cat.categories.to_numpy()
-    counts = np.bincount(values.cat.codes.to_numpy() + np.intp(1), minlength=len(levels) + 1)[1:]
-    common = counts >= max(rare, 1)
-    common[np.argsort(-counts, kind="stable")[MAX_LEVELS:]] = False
-    groups = [(level,) for level in levels[common]]
-    if pooled := tuple(levels[~common & (counts > 0)]):
+def _clear_of_noise(x: Array, edge: float) -> float:
+    """An edge with many digits, or with a value a rounding error above it, moves into a gap."""
+    noise = NOISE * min(abs(edge), x[-1] - x[0])
+    above = int(x.searchsorted(edge + noise, "right"))
+    if above == len(x):
+        return float(x[-1])
+    if is_short(edge) and x[above - 1] <= edge:
+        return edge
+    margin = min(noise, (x[above] - x[above - 1]) / 4)
+    return roundest(float(x[above - 1] + margin), float(x[above] - margin))
+
+
+def level_bins(values: pd.Series, rare: int, order: Sequence[str] = ()) -> Bins:
+    """A bin for each level in `order` or with `rare` rows or more, and one for all the rest."""
+    counts = np.bincount(
+        values.array.codes + np.intp(1), minlength=len(values.array.categories) + 1
+    )
+    rows = {
+        level: n for level, n in zip(values.array.categories.tolist(), counts[1:], strict=True) if n
+    }
+    ordered = [level for level in dict.fromkeys(order) if level in rows][: 2 * MAX_LEVELS]
+    others = [level for level in rows if level not in ordered]
+    commonest = set(sorted(others, key=lambda level: -rows[level])[:MAX_LEVELS])
+    common = [level for level in others if level in commonest and rows[level] >= rare]
+    groups: list[tuple[str, ...]] = [(level,) for level in [*ordered, *common]]
+    if pooled := tuple(level for level in others if level not in common):
         groups.append(pooled)
     return Bins(groups=tuple(groups))

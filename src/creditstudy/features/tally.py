@@ -1,23 +1,26 @@
-"""A binned column with its outcomes counted, and what the counts say."""
+"""The outcomes in each bin of a column, and what the counts say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
+import pandas as pd
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins
 from creditstudy.data.rows import Rows
+from creditstudy.solvers.shapes import likelihood_ratio
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Each row's bin, and the weight of the good and the bad rows in each bin."""
+    """The rows in each bin, and the weight of the good and the bad ones."""
 
     bins: Bins
-    codes: Array
+    rows: Array
     good: Array
     bad: Array
+    ordered: int = 0  # How many of the first bins have an order.
     stated: bool = False  # The study gave the edges, so they are not to be merged.
 
     @property
@@ -31,31 +34,27 @@ class Tally:
         return np.log1p(self.good / rate) - np.log1p(self.bad / (1 - rate))
 
     @property
-    def iv(self) -> Array:
-        """Each bin's part of the information value."""
-        return (self.good / self.good.sum() - self.bad / self.bad.sum()) * self.woe
-
-    @property
     def evidence(self) -> float:
         """The G statistic beyond what so many bins would reach by chance."""
         return likelihood_ratio(self.good, self.bad) - (np.count_nonzero(self.count) - 1)
 
-    def merged(self, into: Array) -> "Tally":
-        bins, to = self.bins.merged(into)
-        good, bad = (np.bincount(to, counts, bins.size) for counts in (self.good, self.bad))
-        return Tally(bins, to.take(self.codes), good, bad)
+    def merged(self, members: Sequence[Array]) -> "Tally":
+        """One ordinary bin for each list of members."""
+        counts = np.array([self.rows, self.good, self.bad])
+        joined = [counts[:, some].sum(axis=1) for some in members]
+        rows, good, bad = np.column_stack([*joined, counts[:, self.bins.ordinary :]])
+        return Tally(
+            self.bins.merged(members), rows, good, bad, len(members) if self.ordered else 0
+        )
 
 
-def tally(rows: Rows, column: str, bins: Bins, stated: bool = False) -> Tally:
-    codes = bins.assign(rows.X[column])
-    counts = np.bincount(2 * codes.astype(np.intp) + rows.y, rows.weight, 2 * bins.size)
-    return Tally(bins, codes, counts[1::2], counts[::2], stated)
-
-
-def likelihood_ratio(good: Array, bad: Array) -> float:
-    """The G statistic: how far the deviance falls when each bin has its own good rate."""
-
-    def fit(good: Array, bad: Array) -> float:
-        return float(np.sum(xlogy(good, good) + xlogy(bad, bad) - xlogy(good + bad, good + bad)))
-
-    return max(2 * (fit(good, bad) - fit(good.sum(), bad.sum())), 0.0)
+def counted(bins: Bins, values: pd.Series, rows: Rows) -> Tally:
+    """Count the rows by the bins that their `values` fall in."""
+    cell = 2 * bins.assign(values).astype(np.intp) + rows.y
+    seen = np.bincount(cell, minlength=2 * bins.size).astype(float)
+    bad, good = (
+        (np.bincount(cell, rows.weight, 2 * bins.size) if rows.weighted else seen).reshape(-1, 2).T
+    )
+    return Tally(
+        bins, seen[::2] + seen[1::2], good, bad, bins.ordinary if bins.groups is None else 0
+    )

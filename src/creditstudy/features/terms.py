@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins, exact
 from creditstudy.data.rows import Rows
-from creditstudy.errors import StudyError, shortened
+from creditstudy.errors import shortened
 from creditstudy.features.candidates import candidates, fine_bins
 from creditstudy.features.fine import roundest
-from creditstudy.features.tally import tally
+from creditstudy.features.tally import counted
 from creditstudy.features.thresholds import Threshold, single_threshold
 from creditstudy.read import spelling
 from creditstudy.settings import Recipe
@@ -50,14 +51,18 @@ class Term:
 
 def linear_term(rows: Rows, column: str, recipe: Recipe, flag_blanks: bool = True) -> Term:
     """The first level is the reference, and so is any bin too rare for a weight of its own."""
-    binned, numeric = fine_bins(rows, column, recipe), rows.columns[column].numeric
+    binned, numeric = (
+        fine_bins(rows, column, replace(recipe, order={})),
+        rows.columns[column].numeric,
+    )
     if numeric:
-        binned = tally(rows, column, Bins(special=binned.bins.special))
-    common = np.flatnonzero(binned.count >= recipe.rare_rows)
+        binned = counted(Bins(special=binned.bins.special), rows.X[column], rows)
+    common = np.flatnonzero(binned.rows >= recipe.rare_rows)
     flagged = tuple(int(k) for k in common if k and (flag_blanks or k != binned.bins.blank))
     if not numeric or not binned.count[0]:
         return Term(column, binned.bins, flagged)
-    x, weight = rows.X[column].to_numpy()[binned.codes == 0], rows.weight[binned.codes == 0]
+    plain = binned.bins.assign(rows.X[column]) == 0
+    x, weight = rows.X[column].to_numpy()[plain], rows.weight[plain]
     origin = roundest(x.min(), x.max()) if abs(x.mean()) > 1e4 * x.std() else 0.0
     return Term(column, binned.bins, flagged, float(np.average(x, weights=weight)), origin)
 
@@ -69,8 +74,6 @@ def simple_terms(
 
     Listed `features` are taken untested: by their stated threshold, or else as they are.
     """
-    if blanks not in ("flag", "reference"):
-        raise StudyError(f'`blanks` is "flag" or "reference", not “{blanks}”.')
     names = [spelling.column(name, list(rows.X.columns), "in features") for name in features or []]
     terms: list[Term | Threshold] = []
     for name in names or candidates(rows, recipe, 20):

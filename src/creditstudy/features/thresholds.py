@@ -8,12 +8,12 @@ import pyarrow as pa
 from scipy.special import chdtrc
 
 from creditstudy.arrays import Array
-from creditstudy.bins import exact
+from creditstudy.bins import Bins, exact
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError
-from creditstudy.features.tally import likelihood_ratio
 from creditstudy.read.numbers import read_numbers
 from creditstudy.settings import Recipe
+from creditstudy.solvers.shapes import likelihood_ratio
 
 COMPARE = {
     "<=": np.less_equal,
@@ -70,7 +70,7 @@ def single_threshold(rows: Rows, column: str, recipe: Recipe) -> Threshold:
     """The study's threshold; else zero, where a fifth of the values are zero; else the median."""
     if column in recipe.thresholds:
         return Threshold.parse(column, recipe.thresholds[column])
-    x = rows.X[column].dropna().to_numpy()
+    x = Bins(special=recipe.codes(column)).plain(rows.X[column].to_numpy())
     if not len(x) or (x == 0).mean() >= 0.2:
         return Threshold(column, "==", 0, "zero")
     middle = float(np.quantile(x, 0.5, method="lower"))

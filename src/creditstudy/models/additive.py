@@ -1,20 +1,19 @@
 """What the scorecard and ridge have in common: one effect for each bin, added up."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from msgspec import structs
+from msgspec.structs import replace
 
 from creditstudy.arrays import Array
-from creditstudy.bins import Bins
 from creditstudy.card.card import Card
 from creditstudy.data.rows import Rows
 from creditstudy.features.tally import Tally
 from creditstudy.memory import remembered
 from creditstudy.models.cutoff import choose_cutoff
-from creditstudy.models.points import tabulate
-from creditstudy.models.protocol import Predictions, predictions
+from creditstudy.models.points import score_bands, tabulate
+from creditstudy.models.protocol import Predictions
 from creditstudy.settings import Recipe
 from creditstudy.solvers.design import Design, from_bins
 from creditstudy.solvers.loo import held_out, tolerance_at
@@ -25,16 +24,23 @@ from creditstudy.solvers.newton import newton
 class Curves:
     """A logistic regression on features of bins."""
 
-    bins: dict[str, Bins]
+    tallies: dict[str, Tally]
     blocks: dict[str, Array]  # For each column, the features of each bin: (bins, weights).
     l2: Array  # Per row, so that it suits any number of rows.
     weights: Array
 
+    def _by_column(self, values: Array) -> dict[str, Array]:
+        ends = np.cumsum([1, *(block.shape[1] for block in self.blocks.values())])
+        return dict(zip(self.blocks, np.split(values, ends)[1:-1], strict=True))
+
     def effects(self) -> dict[str, Array]:
         """The log-odds that each bin adds."""
-        ends = np.cumsum([1, *(block.shape[1] for block in self.blocks.values())])
-        parts = np.split(self.weights, ends)[1:-1]
-        return {name: self.blocks[name] @ w for name, w in zip(self.blocks, parts, strict=True)}
+        return {name: self.blocks[name] @ w for name, w in self._by_column(self.weights).items()}
+
+    def charges(self, rows: Rows) -> dict[str, float]:
+        """What the penalty charges for each column."""
+        charges = self._by_column(self.l2 * rows.weight.sum() * self.weights**2)
+        return {name: float(each.sum()) for name, each in charges.items()}
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Additive:
 
     curves: Curves
     card: Card
+    omitted: dict[str, str]  # Why the distilling left a column out.
 
     @property
     def columns(self) -> list[str]:
@@ -65,24 +72,25 @@ class Additive:
 
 
 def finish(
-    name: str, curves: Curves, tallies: dict[str, Tally], rows: Rows, recipe: Recipe
+    name: str, curves: Curves, rows: Rows, recipe: Recipe, omitted: dict[str, str]
 ) -> Additive:
     """Round the effects to a table of points, and set its cut-off."""
-    effects = {column: (tallies[column], effect) for column, effect in curves.effects().items()}
-    model = Additive(curves, tabulate(name, rows, recipe.points, curves.weights[0], effects))
-    cutoff = choose_cutoff(
-        recipe, lambda: predictions(model, rows), lambda: _left_out(curves, rows.one_each(), np.inf)
-    )
-    return replace(model, card=structs.replace(model.card, cutoff=model.card.points_for(cutoff)))
+    effects = {column: (curves.tallies[column], e) for column, e in curves.effects().items()}
+    card = tabulate(name, rows, recipe, curves.weights[0], effects)
+    points = card.totals(rows.X).points
+    fitted = Predictions(rows.y, card.probability(points), rows.weight)
+    chance = choose_cutoff(recipe, fitted, lambda: _left_out(curves, rows.one_each(), np.inf))
+    cutoff = recipe.cutoff if isinstance(recipe.cutoff, int) else card.points_for(chance)
+    return Additive(curves, replace(card, cutoff=cutoff, bands=score_bands(rows, points)), omitted)
 
 
-def design(bins: dict[str, Bins], blocks: dict[str, Array], rows: Rows) -> Design:
-    codes = [bins[name].assign(rows.X[name]) for name in blocks]
+def design(tallies: dict[str, Tally], blocks: dict[str, Array], rows: Rows) -> Design:
+    codes = [tallies[name].bins.assign(rows.X[name]) for name in blocks]
     return from_bins(codes, list(blocks.values()), len(rows))
 
 
 @remembered
 def _left_out(curves: Curves, rows: Rows, tolerance: float) -> Predictions:
-    X, l2 = design(curves.bins, curves.blocks, rows), curves.l2 * rows.weight.sum()
+    X, l2 = design(curves.tallies, curves.blocks, rows), curves.l2 * rows.weight.sum()
     fit = newton(X, rows.y, l2, curves.weights, rows.weight)
     return Predictions(rows.y, held_out(X, rows.y, l2, fit, tolerance, rows.weight)[0], rows.weight)

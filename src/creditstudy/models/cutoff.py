@@ -9,20 +9,37 @@ from creditstudy.models.protocol import Predictions
 from creditstudy.settings import Recipe
 
 
-def choose_cutoff(
-    recipe: Recipe, fitted: Callable[[], Predictions], left_out: Callable[[], Predictions]
-) -> float:
-    """By the study's approval rate, else its costs, else the accuracy of the rows left out."""
+def aim(recipe: Recipe) -> str:
+    """What sets the cut-off."""
+    if recipe.cutoff is not None:
+        return "accuracy" if recipe.cutoff == "accuracy" else "stated"
     if recipe.approval_rate:
-        _, p, weight = fitted()
+        return "approval rate"
+    if recipe.costs:
+        return "costs"
+    return "past approval rate" if recipe.outcome == "decision" else "provisional"
+
+
+def choose_cutoff(
+    recipe: Recipe, fitted: Predictions, left_out: Callable[[], Predictions]
+) -> float:
+    """The least probability of good that approves."""
+    y, p, weight = fitted
+    good_rate = float(np.average(y, weights=weight))
+    if isinstance(recipe.cutoff, int):
+        return float(recipe.points.probability(recipe.cutoff))
+    if aim(recipe) == "accuracy":
+        y, p, weight = left_out()
+        cutoffs, gain = _gaps(p, np.where(y == 1, weight, -weight))
+        best = cutoffs[gain == gain.max()]
+        return float(best[np.abs(best - 0.5).argmin()])
+    if aim(recipe) in ("approval rate", "past approval rate"):
         cutoffs, above = _gaps(p, weight)
-        return float(cutoffs[np.abs(above / weight.sum() - recipe.approval_rate).argmin()])
+        wanted = recipe.approval_rate or good_rate
+        return float(cutoffs[np.abs(above / weight.sum() - wanted).argmin()])
     if recipe.costs:  # Break even: (1 - p) * approve_bad = p * decline_good.
         return recipe.costs.approve_bad / (recipe.costs.approve_bad + recipe.costs.decline_good)
-    y, p, weight = left_out()
-    cutoffs, gain = _gaps(p, np.where(y == 1, weight, -weight))
-    best = cutoffs[gain == gain.max()]
-    return float(best[np.abs(best - 0.5).argmin()])
+    return good_rate
 
 
 def _gaps(p: Array, values: Array) -> tuple[Array, Array]:
@@ -31,15 +48,3 @@ def _gaps(p: Array, values: Array) -> tuple[Array, Array]:
     low, high = np.r_[0, distinct], np.r_[distinct, 1]
     cutoffs = np.where((low < 0.5) & (high > 0.5), 0.5, (low + high) / 2)
     return cutoffs, np.r_[np.cumsum(np.bincount(where, values)[::-1])[::-1], 0]
-
-
-def policy(recipe: Recipe) -> str:
-    """How the cut-off is chosen, to follow "The cut-off …"."""
-    if recipe.approval_rate:
-        return f"comes closest to the study's target of approving {recipe.approval_rate:.0%}"
-    if recipe.costs:
-        return (
-            f"breaks even when approving a bad applicant costs {recipe.costs.approve_bad:g} "
-            f"and declining a good one costs {recipe.costs.decline_good:g}"
-        )
-    return "gives the best leave-one-out accuracy, as the study states no costs or approval rate"

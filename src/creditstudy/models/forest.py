@@ -35,7 +35,10 @@ class Forest:
         return pd.Series(shares, self.columns).sort_values(ascending=False, kind="stable")
 
     def predict(self, X: pd.DataFrame) -> Array:
-        return np.asarray(self.trees.predict_proba(_ranks(self.scales, self.numbers, X))[:, 1])
+        return np.asarray(self.trees.predict_proba(self.matrix(X))[:, 1])
+
+    def matrix(self, X: pd.DataFrame) -> Array:
+        return _ranks(self.scales, self.numbers, X)
 
     def learns_from(self, rows: Rows) -> Rows:
         return rows.sample(MAX_ROWS)
@@ -53,7 +56,7 @@ def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Forest:
     rows = rows.sample(MAX_ROWS)
     scales = {name: _scale(rows, name) for name in candidates(rows, recipe)}
     X = _ranks(scales, rows.numbers, rows.X)
-    weight = rows.weight if np.ptp(rows.weight) else None
+    weight = rows.weight if rows.weighted else None
 
     def grow(features: int, trees: int, seed: int) -> Any:
         forest = RandomForestClassifier(

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from creditstudy.arrays import Array
-from creditstudy.bins import Bins
 from creditstudy.data.rows import Rows
 from creditstudy.features.candidates import candidates
 from creditstudy.features.fine import CLOSE_QUANTILES, QUANTILES
@@ -12,8 +11,7 @@ from creditstudy.features.tally import Tally
 from creditstudy.memory import remembered
 from creditstudy.models.additive import Additive, Curves, design, finish
 from creditstudy.settings import DEFAULTS, Recipe
-from creditstudy.solvers.design import from_bins
-from creditstudy.solvers.evidence import learn_penalties
+from creditstudy.solvers.evidence import CLOSE, ridge_by_evidence
 from creditstudy.solvers.newton import newton
 
 # How large each kind of effect is expected to be, against a step between neighbouring bins.
@@ -23,34 +21,35 @@ FEW_NUMBERS = 15  # Up to this many numeric columns, twice as many bins are affo
 
 @remembered
 def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
+    return finish("ridge", curves(rows, recipe.binning), rows, recipe, {})
+
+
+@remembered
+def curves(rows: Rows, recipe: Recipe) -> Curves:
     quantiles = CLOSE_QUANTILES if len(rows.numbers) <= FEW_NUMBERS else QUANTILES
     tallies = candidates(rows, recipe, quantiles=quantiles)
-    bins = {name: fine.bins for name, fine in tallies.items()}
     blocks = {name: features(fine) for name, fine in tallies.items()}
-    X = from_bins([fine.codes for fine in tallies.values()], list(blocks.values()), len(rows))
-    distinct = rows.one_each()  # Copies of a row would pass for further evidence.
-    once = X if distinct is rows else design(bins, blocks, distinct)
-    l2, start = learn_penalties(once, distinct.y, _groups(bins, blocks), distinct.weight)
-    l2 /= distinct.weight.sum()
-    weights = newton(X, rows.y, l2 * rows.weight.sum(), start, rows.weight).weights
-    return finish("ridge", Curves(bins, blocks, l2, weights), tallies, rows, recipe)
-
-
-def _groups(bins: dict[str, Bins], blocks: dict[str, Array]) -> Array:
-    """Each weight's penalty: a column's steps share one, and its other weights another."""
-    sizes = []
-    for name, block in blocks.items():
-        steps = len(bins[name].edges)
-        sizes += [size for size in (steps, block.shape[1] - steps) if size]
-    return np.repeat(np.arange(len(sizes)), sizes)
+    sizes = []  # A column's steps share one penalty, and its other weights another.
+    for name, fine in tallies.items():
+        steps = max(fine.ordered - 1, 0)
+        sizes += [size for size in (steps, blocks[name].shape[1] - steps) if size]
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    once = rows.one_each()  # Copies of a row would pass for further evidence.
+    l2, weights = ridge_by_evidence(design(tallies, blocks, once), once.y, groups, once.weight)
+    l2 /= once.weight.sum()
+    if once is not rows:
+        X, penalty = design(tallies, blocks, rows), l2 * rows.weight.sum()
+        weights = newton(X, rows.y, penalty, weights, rows.weight, within=CLOSE).weights
+    return Curves(tallies, blocks, l2, weights)
 
 
 def features(fine: Tally) -> Array:
-    """Each bin's features. For numbers: a step at each edge, and a trend and a bend overall."""
-    k, indicator = fine.bins.ordinary, np.eye(fine.bins.size)
-    apart = BLANK * indicator[:, k:][:, fine.count[k:] > 0]  # Special codes and blanks.
-    if fine.bins.groups is not None:
-        return np.hstack([LEVEL * indicator[:, :k], apart])
+    """Each bin's features. Along an order: a step at each edge, and a trend and a bend overall."""
+    k, ordinary, indicator = fine.ordered, fine.bins.ordinary, np.eye(fine.bins.size)
+    apart = BLANK * indicator[:, ordinary:][:, fine.count[ordinary:] > 0]  # Codes and blanks.
+    apart = np.hstack([LEVEL * indicator[:, k:ordinary], apart])
+    if not k:
+        return apart
     share = (fine.count[:k] + 0.5) / (fine.count[:k] + 0.5).sum()
     position = ndtri(np.cumsum(share) - share / 2)  # Where the bin sits, on a normal scale.
     steps = np.tri(k, k - 1, -1) * np.sqrt(np.diff(position))

@@ -1,51 +1,95 @@
-"""The scorecard: a few monotone bins per column, and one weight on each column's WoE."""
+"""The scorecard: ridge on thresholds, distilled into a short table that follows the bad rates."""
 
 import numpy as np
 
+from creditstudy.arrays import Array
 from creditstudy.data.rows import Rows
-from creditstudy.features.candidates import candidates
-from creditstudy.features.monotone import coarsen
-from creditstudy.features.tally import Tally, likelihood_ratio
+from creditstudy.features.tally import Tally
 from creditstudy.memory import remembered
-from creditstudy.models.additive import Additive, Curves, finish
+from creditstudy.models import ridge
+from creditstudy.models.additive import Additive, Curves, design, finish
 from creditstudy.settings import DEFAULTS, Recipe
 from creditstudy.solvers.descent import descend
-from creditstudy.solvers.design import from_bins
+from creditstudy.solvers.distil import Ladder, Steps, distil
+from creditstudy.solvers.newton import variance
+from creditstudy.solvers.shapes import Shape, shape_of
 
-L2 = 4.0  # A prior standard deviation of 0.5 on each weight; it also keeps the optimum finite.
+FEWEST_ROWS = 20  # In a range or a group of levels, whatever `min_share` says.
+FLAT = 1e-4  # A gradient this small leaves the weights within a fraction of a point of their best.
 
 
 @remembered
 def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
-    tallies = {}
-    for name, fine in candidates(rows, recipe).items():
-        coarse = coarsen(fine, recipe.max_bins)
-        if _earns_its_place(coarse, fine):
-            tallies[name] = coarse
-    while True:
-        # WoE at unit variance gives a round valley, which gradient descent crosses quickly.
-        means = [np.average(t.woe, weights=t.count) for t in tallies.values()]
-        scales = np.sqrt([np.cov(t.woe, aweights=t.count, ddof=0) for t in tallies.values()])
-        blocks = {
-            name: (t.woe[:, None] - mean) / scale
-            for (name, t), mean, scale in zip(tallies.items(), means, scales, strict=True)
-        }
-        design = from_bins([t.codes for t in tallies.values()], list(blocks.values()), len(rows))
-        l2 = np.r_[0, L2 / scales**2]
-        descent = descend(design, rows.y, l2=l2, row_weight=rows.weight)
-        # A negative weight would award points against the column's own evidence.
-        if (descent.weights[1:] > 0).all():
-            break
-        tallies = {
-            n: t for (n, t), w in zip(tallies.items(), descent.weights[1:], strict=True) if w > 0
-        }
-    bins = {name: t.bins for name, t in tallies.items()}
-    curves = Curves(bins, blocks, l2 / rows.weight.sum(), descent.weights)
-    return finish("scorecard", curves, tallies, rows, recipe)
+    long = ridge.curves(rows, recipe.binning)
+    effects = long.effects()
+    ladders = {name: _ladder(name, long.tallies[name], effects[name], recipe) for name in effects}
+    least = max(FEWEST_ROWS, recipe.min_share * len(rows))
+    sizes = recipe.max_characteristics, recipe.max_bins, least
+    found = distil(list(ladders.values()), _overlap(long, rows), *sizes) if ladders else []
+    tallies, short, omitted = {}, {}, {}
+    for name, steps in zip(ladders, found, strict=True):
+        if isinstance(steps, Steps):
+            tallies[name], short[name] = _coarse(long.tallies[name], ladders[name], steps)
+        else:
+            omitted[name] = steps
+    curves = _calibrated(tallies, short, long.charges(rows), rows)
+    omitted |= dict.fromkeys(tallies.keys() - curves.tallies.keys(), "contrary")
+    return finish("scorecard", curves, rows, recipe, omitted)
 
 
-def _earns_its_place(coarse: Tally, fine: Tally) -> bool:
-    """AIC against a constant, with a further charge for having searched among the fine bins."""
-    df = np.count_nonzero(coarse.count) - 1
-    charge = 2 * df + np.log(max(fine.bins.ordinary, 1))
-    return bool(df and likelihood_ratio(coarse.good, coarse.bad) > charge)
+@remembered
+def _overlap(long: Curves, rows: Rows) -> Array:
+    X = design(long.tallies, {name: np.eye(t.bins.size) for name, t in long.tallies.items()}, rows)
+    log_odds = X.dot(np.concatenate([long.weights[:1], *long.effects().values()]))
+    return X.gram(rows.weight * variance(log_odds))
+
+
+def _ladder(name: str, fine: Tally, effect: Array, recipe: Recipe) -> Ladder:
+    """Numbers and ordered levels keep their order. Other levels fall in by their good rate."""
+    used = np.flatnonzero(fine.rows[: fine.bins.ordinary])
+    rate, stated = fine.good / np.maximum(fine.count, 1e-300), recipe.direction.get(name)
+    ordered = used[used < fine.ordered]
+    shape = Shape(True, len(used))
+    if stated in ("up", "down"):
+        shape = Shape(stated == "up", len(used))
+    elif len(ordered) > 1:
+        shape = shape_of(fine.good[ordered], fine.bad[ordered], len(ordered) == len(used))
+    if len(ordered) < len(used):
+        if len(ordered):
+            rate[ordered] = shape.nearest(rate[ordered], fine.count[ordered])
+        shape = Shape(shape.rising, len(used))
+        by = effect if stated == "free" and not len(ordered) else rate
+        used = used[np.argsort(by[used] if shape.rising else -by[used], kind="stable")]
+    held = None if stated == "free" else shape
+    return Ladder(effect, fine.good, fine.bad, fine.rows, used, held, not stated, fine.stated)
+
+
+def _coarse(fine: Tally, ladder: Ladder, steps: Steps) -> tuple[Tally, Array]:
+    """The bins that the steps make of the fine ones, and the effect of each."""
+    if fine.stated:
+        return fine, steps.effect
+    coarse = fine.merged(np.split(ladder.order, steps.starts[1:]))
+    apart = np.arange(fine.bins.ordinary, fine.bins.size)
+    return coarse, steps.effect[np.r_[ladder.order[steps.starts], apart]]
+
+
+def _calibrated(
+    tallies: dict[str, Tally], effects: dict[str, Array], charges: dict[str, float], rows: Rows
+) -> Curves:
+    """One weight on each column's steps, by gradient descent on the real outcomes.
+
+    Each weight is charged what ridge charged for the column, so the table is no surer of itself
+    than ridge was. A column whose weight turns negative would run against its bad rate, and goes.
+    """
+    # At unit variance the loss is a round valley, which gradient descent crosses quickly.
+    scales = np.sqrt([np.average(effects[n] ** 2, weights=t.count) for n, t in tallies.items()])
+    blocks = {name: effects[name][:, None] / s for name, s in zip(tallies, scales, strict=True)}
+    l2 = np.r_[0, np.array([charges[name] for name in tallies]) / scales**2]
+    rate = np.average(rows.y, weights=rows.weight)
+    start = np.r_[np.log(rate / (1 - rate)), scales]
+    X = design(tallies, blocks, rows)
+    weights = descend(X, rows.y, l2=l2, row_weight=rows.weight, start=start, flat=FLAT).weights
+    kept = {name: tallies[name] for name, w in zip(tallies, weights[1:], strict=True) if w > 0}
+    if len(kept) < len(tallies):
+        return _calibrated(kept, effects, charges, rows)
+    return Curves(tallies, blocks, l2 / rows.weight.sum(), weights)

@@ -61,7 +61,7 @@ class Stepwise:
 
     def cutoff(self, rows: Rows, recipe: Recipe) -> float:
         return choose_cutoff(
-            recipe, lambda: predictions(self, self.learns_from(rows)), lambda: self.left_out(rows)
+            recipe, predictions(self, self.learns_from(rows)), lambda: self.left_out(rows)
         )
 
     def path(self, steps: list[search.Step]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """A column whose type and format are settled. Training and scoring both read cells through it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from creditstudy.arrays import Array
-from creditstudy.read.numbers import encode, read_numbers
+from creditstudy.read.numbers import encode, is_typed, read_numbers, stand_in
 from creditstudy.read.spelling import MISSING, key, tidy
 from creditstudy.settings import Kind
 
@@ -49,12 +49,22 @@ class Column(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 odd |= {"true": named[yes], "1": named[yes], "false": named[no], "0": named[no]}
         return replace(self, codes=self.codes | odd)
 
-    def read(self, cells: Any, levels: Iterable[str] = ()) -> tuple[pd.Series, Array]:
-        """The values, and which cells were unreadable. Known `levels` keep their spelling."""
+    def read(self, cells: Any, expected: Sequence[float | str] = ()) -> tuple[pd.Series, Array]:
+        """The values, and which cells were unreadable.
+
+        `expected` are levels, which keep their spelling, or the special codes of a number.
+        """
+        words = {key(word): word for word in expected if isinstance(word, str)}
         if self.numeric:
             values, unreadable = read_numbers(cells, self.decimal, self.unit, self.fraction)
+            if words and not is_typed(cells):
+                where, written = encode(cells.fill_null(""))
+                codes = np.array(
+                    [stand_in(w) if key(w) in words else 0 for w in written.to_pylist()]
+                )[where]
+                values, unreadable = np.where(codes, codes, values), unreadable & (codes == 0)
             return pd.Series(values, copy=False), unreadable
-        known = {key(level): level for level in [*levels, *self.codes.values()]}
+        known = words | {key(level): level for level in self.codes.values()}
         known |= {key(code): level for code, level in self.codes.items()}
         return pd.Series(read_levels(cells, known)), np.zeros(len(cells), bool)
 

@@ -122,7 +122,7 @@ class Source:
         rivals = [name for layout, name, _ in options if layout.found == self.layout.found > 0]
         if len(rivals) > 1:
             raise StudyError(
-                f"the sheets {listed(rivals)} all look like the table. Name one with --sheet"
+                f"the sheets {listed(rivals)} all look like the table. Name one with `sheet`"
             )
         return self._from_rows([*map(as_text, row)] for row in rows[self.layout.start :])
 

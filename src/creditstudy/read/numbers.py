@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,234.5 and 1.234,5; $40, (40), 40-, 24.49%, 36 months, 3+."""
 
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from creditstudy.arrays import Array
-from creditstudy.read.spelling import MISSING_NUMBER
+from creditstudy.read.spelling import MISSING_NUMBER, key
 
 INFINITE = 1e75  # Products and squares of larger numbers would overflow.
 CURRENCIES = "$€£¥₹"
@@ -24,6 +25,11 @@ _VALID = {
     ",": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
 }
 _NOT_UNITS = {"k", "m", "mn", "bn", "x", "xx", "xxx"}  # Multipliers, and masked digits.
+
+
+def stand_in(code: float | str) -> float:
+    """A special code as a number. A word gets one that no readable cell can hold."""
+    return INFINITE * (2 + zlib.crc32(key(code).encode())) if isinstance(code, str) else code
 
 
 def is_typed(cells: Any) -> bool:

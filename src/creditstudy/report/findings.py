@@ -3,9 +3,10 @@
 import numpy as np
 
 from creditstudy.data.exclusions import is_protected
-from creditstudy.errors import listed
+from creditstudy.errors import count, listed
 from creditstudy.features.candidates import MAX_COLUMNS
-from creditstudy.models.cutoff import policy
+from creditstudy.models.cutoff import aim
+from creditstudy.settings import Recipe
 from creditstudy.validation.screen import STRONG
 from creditstudy.validation.verdict import Verdict
 
@@ -14,6 +15,17 @@ NAMES = {
     "ridge": "ridge on thresholds",
     "stepwise": "the stepwise regression",
     "forest": "the random forest",
+}
+POLICIES = {
+    "stated": "is the one that the study states",
+    "accuracy": "gives the best leave-one-out accuracy, as the study asks",
+    "past approval rate": "comes closest to the share that was approved in the past",
+    "provisional": "is provisional: it declines those whose chance of bad is above the bad rate",
+}
+OMISSIONS = {
+    "weak": "It adds too little to the others to be worth its lines.",
+    "contrary": "Beside the others, its points would run against its bad rate or stated direction.",
+    "crowded out": "The table already has as many characteristics as it may.",
 }
 MEANING = {
     "decision": (
@@ -56,23 +68,37 @@ def headline(v: Verdict) -> str:
 def figures(v: Verdict) -> list[tuple[str, str, str]]:
     auc, (ours, everyone, nobody) = v.chosen.auc_interval, v.rules.to_dict("records")
     bad_rate = f"{ours['bad rate']:.1%}" if ours["approved"] else "none"
-    name, digits = ("Cost per applicant", ".3g") if v.study.costs else ("Error rate", ".1%")
-    rival, verb = min((everyone["cost"], "approved"), (nobody["cost"], "declined"))
+    last = ("Good declined", f"{ours['good declined']:.0%}", "of the good applicants")
+    if _judged_by_cost(v):
+        name, digits = ("Cost per applicant", ".3g") if v.study.costs else ("Error rate", ".1%")
+        rival, verb = min((everyone["cost"], "approved"), (nobody["cost"], "declined"))
+        last = (name, f"{ours['cost']:{digits}}", f"{rival:{digits}} if all are {verb}")
     return [
         ("Nested AUC", f"{auc.value:.3f}", f"95% interval {auc.low:.3f} to {auc.high:.3f}"),
         ("Approved", f"{ours['approved']:.0%}", f"at {v.card.cutoff} points or more"),
         ("Bad among approved", bad_rate, f"{everyone['bad rate']:.1%} among everyone"),
-        (name, f"{ours['cost']:{digits}}", f"{rival:{digits}} if all are {verb}"),
+        last,
     ]
+
+
+def _judged_by_cost(v: Verdict) -> bool:
+    return bool(v.study.costs) or aim(v.study) == "accuracy"
 
 
 def drivers(v: Verdict) -> str:
     titles = [each.title for each in v.card.characteristics]  # The most telling come first.
     if not titles:
         return "Nothing: no column earned any points, so everyone gets the same answer."
-    unused = v.data.train.X.shape[1] - len(titles)
-    rest = f" The table uses {len(titles)} of the {len(titles) + unused:,} predictors."
-    return f"Points vary most with {listed(titles[:4])}.{rest if unused else ''}"
+    text = (
+        f"Points vary most with {listed(titles[:4])}. The table has {count(v.card.lines, 'line')} "
+        f"on {len(titles)} of the {count(v.data.train.X.shape[1], 'predictor')}."
+    )
+    contrary = [name for name, why in v.omitted.items() if why == "contrary"]
+    if observed := [name for name in contrary if name not in v.study.direction]:
+        text += f" Left out, as points could only run against the bad rate: {listed(observed)}."
+    if stated := [name for name in contrary if name in v.study.direction]:
+        text += f" Left out, as points could only run against the stated way: {listed(stated)}."
+    return text
 
 
 def quality(v: Verdict) -> str:
@@ -90,40 +116,51 @@ def quality(v: Verdict) -> str:
     )
 
 
+def policy(recipe: Recipe) -> str:
+    """How the cut-off is chosen, to follow "This cut-off …"."""
+    if recipe.approval_rate:
+        return f"comes closest to the study's target of approving {recipe.approval_rate:.0%}"
+    if recipe.costs and aim(recipe) == "costs":
+        return (
+            f"breaks even when approving a bad applicant costs {recipe.costs.approve_bad:g} "
+            f"and declining a good one costs {recipe.costs.decline_good:g}"
+        )
+    return POLICIES[aim(recipe)]
+
+
 def rule(v: Verdict) -> str:
-    p = float(v.card.probability(v.card.cutoff))
     return (
         f"Add up the table of points ({NAMES[v.recommended]}) and approve at {v.card.cutoff} or "
-        f"more, where the chance of good is {p:.0%}. This cut-off {policy(v.study)}."
+        f"more, where the chance of good is {v.card.probability(v.card.cutoff):.0%}. This cut-off "
+        f"{policy(v.study)}."
     )
 
 
 def price(v: Verdict) -> str:
     ours, approve, decline = v.rules["cost"]
-    if v.study.costs:
-        return (
-            f"It costs {ours:.3g} per applicant, against {approve:.3g} for approving everyone and "
-            f"{decline:.3g} for declining everyone."
-        )
+    declines = f"It declines {v.rules['good declined'].iloc[0]:.0%} of the good applicants"
+    if not _judged_by_cost(v):
+        return f"{declines} and {v.rules['bad declined'].iloc[0]:.0%} of the bad."
+    verb, digits = (
+        ("costs {} per applicant", ".3g") if v.study.costs else ("is wrong for {} of all", ".1%")
+    )
     return (
-        f"It is wrong for {ours:.1%} of applicants, against {approve:.1%} for approving everyone "
-        f"and {decline:.1%} for declining everyone."
+        f"{declines}. It {verb.format(format(ours, digits))}, against {approve:{digits}} for "
+        f"approving everyone and {decline:{digits}} for declining everyone."
     )
 
 
-def why(v: Verdict) -> str:
-    gap = v.nested["scorecard"].log_loss - v.nested["ridge"].log_loss
+def brevity(v: Verdict) -> str:
+    short, long = v.nested["scorecard"], v.nested["ridge"]
+    gap = (long.auc - short.auc).interval
     return (
-        f"We recommend {NAMES[v.recommended]}. Ridge is usually the more accurate of the two, so "
-        "the scorecard is preferred only when its nested log-loss is lower by a standard error. "
-        f"Here it is {abs(gap.value):.4f} {'higher' if gap.value > 0 else 'lower'}, and the "
-        f"standard error is {gap.error:.4f}. This one choice between two is made on the folds "
-        "that report it, which can flatter the chosen model slightly."
+        f"The scorecard averages {short.lines:.0f} lines and ridge {long.lines:.0f}. Ridge's "
+        f"nested AUC minus the scorecard's is {gap:+.3f}."
     )
 
 
 def challengers(v: Verdict) -> str:
-    gaps = {name: (v.nested[name].auc - v.chosen.auc).interval for name in ("stepwise", "forest")}
+    gaps = {name: (v.nested[name].auc - v.chosen.auc).interval for name in v.nested}
     better = [
         f"{NAMES[name].capitalize()} ranks better than the table of points, by {gap} of AUC."
         for name, gap in gaps.items()
@@ -160,15 +197,15 @@ def worries(v: Verdict) -> list[str]:
                 f"{ratio.value:.2f} times as often as the most approved one."
             )
     ours, *trivial = v.rules["cost"]
-    if ours >= min(trivial):
+    if _judged_by_cost(v) and ours >= min(trivial):
         found.append(
             "The rule does no better than "
             f"{'approving' if trivial[0] <= trivial[1] else 'declining'} everyone."
         )
-    if not (v.study.costs or v.study.approval_rate):
+    if aim(v.study) == "provisional":
         found.append(
-            "The cut-off treats both mistakes as equally costly. Set “costs” or “approval_rate” "
-            "in study.toml to make it a business choice."
+            "The cut-off is provisional. Set “costs”, “approval_rate” or “cutoff” in study.toml "
+            "to make it a business choice."
         )
     if auc.high - auc.low > 0.2:
         found.append(

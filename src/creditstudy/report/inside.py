@@ -7,6 +7,7 @@ import tempfile
 import threading
 from contextlib import ExitStack, suppress
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from creditstudy.memory import remember, remembering
 from creditstudy.report import results
 from creditstudy.study import build, open_study
 from creditstudy.validation.nested import MODELS, predict_fold
-from creditstudy.validation.verdict import Verdict, aucs
+from creditstudy.validation.verdict import Verdict, aucs, shorter
 
 _for_good = ExitStack()
 
@@ -73,7 +74,11 @@ def _work_ahead(data: Data) -> None:
         for name in reversed(MODELS):  # Backwards, to meet the last notebook half-way.
             for fold in reversed(range(folds)):
                 predict_fold(data.train, name, data.recipe, fold, folds)
+        for recipe, fold in product(reversed(shorter(data)), reversed(range(folds))):
+            predict_fold(data.train, "scorecard", recipe, fold, folds)
 
 
 def save(file: str) -> None:
-    results.save(Verdict(api.load(file)), Path(file).parent)
+    """For a report in which no chapter saves the model."""
+    verdict = Verdict(api.load(file))
+    results.save(verdict.card, verdict, Path(file).parent)

@@ -1,16 +1,20 @@
 """The notebooks of a report, and the parameters that a study gives each."""
 
 import ast
+import hashlib
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
 from creditstudy import paths
-from creditstudy.errors import StudyError, suggestion
+from creditstudy.errors import StudyError, listed, suggestion
 from creditstudy.report.kernel import Kernel, started
 from creditstudy.settings import Study
+from creditstudy.study import parameters as own_parameters
 
 STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
+RELEASED = paths.NOTEBOOKS / "released.json"
 
 
 def declared(notebook: Path) -> dict[str, str]:
@@ -30,12 +34,12 @@ def parameters(study: Study) -> dict[str, dict[str, Any]]:
     chapters, settings = paths.chapters(), study.settings()
     for name in study.notebooks.keys() - chapters.keys():
         raise StudyError(f"There is no notebook “{name}”. {suggestion(name, chapters)}")
-    injected = {}
+    injected: dict[str, dict[str, Any]] = {}
     for name, notebook in chapters.items():
         names, own = declared(notebook), study.notebooks.get(name, {})
         shared = [key for key in names if key in Study.__struct_fields__]
         for key in own:
-            if key in shared or key == "study":
+            if key in shared or key in ("study", "out"):
                 raise StudyError(
                     f"Move “{key}” from [notebooks.{name}] to the top of the study, so that all "
                     "notebooks agree."
@@ -44,9 +48,33 @@ def parameters(study: Study) -> dict[str, dict[str, Any]]:
                 raise StudyError(
                     f"Notebook {name} has no parameter “{key}”. {suggestion(key, names)}"
                 )
+        own_parameters(study, name)  # Refuses a wrong value.
         restored = {key: settings.get(key) for key in shared if names[key] != "None"}
         injected[name] = {"study": STUDY} | restored | own
+        if "out" in names:
+            injected[name]["out"] = ".."
     return injected
+
+
+def checksums() -> dict[str, str]:
+    """Of what each chapter says and does, whatever its outputs are."""
+    found = {}
+    for name, path in paths.chapters().items():
+        cells = json.loads(path.read_bytes())["cells"]
+        written = [("".join(cell["source"]), cell["metadata"].get("tags") or []) for cell in cells]
+        found[name] = hashlib.sha256(json.dumps(written).encode()).hexdigest()
+    return found
+
+
+def alterations() -> str:
+    """How the chapters differ from the released ones, in words."""
+    now, released = checksums(), json.loads(RELEASED.read_bytes()) if RELEASED.exists() else {}
+    kinds = {
+        "Changed": [name for name in now if released.get(name, now[name]) != now[name]],
+        "Added": [name for name in now if name not in released],
+        "Removed": [name for name in released if name not in now],
+    }
+    return " ".join(f"{kind}: {listed(names, 20)}." for kind, names in kinds.items() if names)
 
 
 def execute(kernel: Kernel, path: Path, injected: dict[str, Any]) -> Any:
@@ -74,3 +102,5 @@ def refresh() -> None:
 
 if __name__ == "__main__":
     refresh()
+    if "--release" in sys.argv:
+        RELEASED.write_text(json.dumps(checksums(), indent=2) + "\n")

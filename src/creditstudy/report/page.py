@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field
 from html import escape
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,12 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 import creditstudy
+from creditstudy.errors import count
 from creditstudy.settings import Study
 
-LIBRARIES = [
-    "numpy",
-    "scipy",
-    "pandas",
-    "pyarrow",
-    "scikit-learn",
-    "matplotlib",
-    "seaborn",
-    "papermill",
-]
+LIBRARIES = ["numpy", "scipy", "pandas", "pyarrow", "scikit-learn"]
+LIBRARIES += ["matplotlib", "seaborn", "papermill"]
+SHOWN = 6  # Figures in a row, before the rest are folded.
 
 
 @dataclass
@@ -58,10 +53,15 @@ MARKDOWN = (
 OUTPUT_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")  # Never as math.
 
 
-def render(study: Study, executed: dict[str, Any], sha256: str, command: str) -> str:
+def render(
+    study: Study, executed: dict[str, Any], sha256: str, command: str, alterations: str
+) -> str:
     """Outputs of cells tagged `summary` open the page; everything else stays in its chapter."""
     summary = [
-        _outputs(cell) for nb in executed.values() for cell in nb.cells if _tagged(cell, "summary")
+        "".join(_outputs(cell))
+        for nb in executed.values()
+        for cell in nb.cells
+        if _tagged(cell, "summary")
     ]
     settings = {key: value for key, value in study.settings().items() if value not in ("", [], {})}
     settings["data"] = Path(study.data).name
@@ -75,6 +75,7 @@ def render(study: Study, executed: dict[str, Any], sha256: str, command: str) ->
         file=settings["data"],
         sha256=sha256,
         command=command,
+        alterations=alterations,
         settings=tomli_w.dumps(settings),
         versions=versions | {name: version(name) for name in LIBRARIES},
     )
@@ -92,8 +93,8 @@ def _tagged(cell: Any, tag: str) -> bool:
 
 
 def _chapter(name: str, notebook: Any) -> Chapter:
-    """Code is folded, one fold for all the cells that lead up to an output."""
-    chapter, code = Chapter(f"c{name}", name), list[str]()
+    """Code is folded, one fold for all the cells that lead up to an output, unless a `lesson`."""
+    chapter, code, parts = Chapter(f"c{name}", name), list[str](), list[str]()
 
     def heading(found: re.Match[str]) -> str:
         if found[1] == "1":
@@ -111,17 +112,36 @@ def _chapter(name: str, notebook: Any) -> Chapter:
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and not _tagged(cell, "notebook-only"):
             html = re.sub(r'href="(\d\d\w*)\.ipynb"', r'href="#c\1"', MARKDOWN.render(cell.source))
-            chapter.html += re.sub(r"<h([12])>(.*?)</h\1>", heading, html)
+            parts.append(re.sub(r"<h([12])>(.*?)</h\1>", heading, html))
         elif cell.cell_type == "code":
-            code.append(cell.source)
-            if not _tagged(cell, "summary") and (outputs := _outputs(cell)):
-                chapter.html += fold() + outputs
-    chapter.html += fold()
+            outputs = [] if _tagged(cell, "summary") else _outputs(cell)
+            if _tagged(cell, "lesson"):
+                parts.append(highlight(cell.source, PythonLexer(), HtmlFormatter()))
+            else:
+                code.append(cell.source)
+            if outputs:
+                joins_gallery = parts and _is_figure(parts[-1]) and _is_figure(outputs[0])
+                parts += outputs if joins_gallery else [fold(), *outputs]
+    for figures, run in groupby([*parts, fold()], _is_figure):
+        chapter.html += (_gallery if figures else "".join)(list(run))
     return chapter
 
 
-def _outputs(cell: Any) -> str:
-    return "".join(map(_output, cell.get("outputs", [])))
+def _is_figure(html: str) -> bool:
+    return html.startswith("<img")
+
+
+def _gallery(images: list[str]) -> str:
+    """Figures side by side where there is room, folded after the first few."""
+    html = f'<div class="gallery">{"".join(images[:SHOWN])}</div>'
+    if rest := images[SHOWN:]:
+        html += f'<details class="rest"><summary>{count(len(rest), "more figure")}</summary>'
+        html += f'<div class="gallery">{"".join(rest)}</div></details>'
+    return html
+
+
+def _outputs(cell: Any) -> list[str]:
+    return list(filter(None, map(_output, cell.get("outputs", []))))
 
 
 def _output(output: Any) -> str:
@@ -134,8 +154,5 @@ def _output(output: Any) -> str:
     for kind in ("image/svg+xml", "image/png", "image/jpeg"):
         if kind in data:
             image = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
-            return (
-                f'<div class="gallery"><img alt="{escape(text)}" '
-                f'src="data:{kind};base64,{image}"></div>'
-            )
+            return f'<img alt="{escape(text)}" src="data:{kind};base64,{image}">'
     return f"<pre>{escape(text)}</pre>" if text else ""

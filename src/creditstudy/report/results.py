@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from creditstudy.card.card import Card
 from creditstudy.card.sql import to_sql
 from creditstudy.validation.verdict import Verdict
 
 
-def save(verdict: Verdict, folder: str | Path) -> None:
+def save(card: Card, verdict: Verdict, folder: str | Path) -> None:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    verdict.card.save(folder / "model.json")
-    (folder / "model.sql").write_bytes(to_sql(verdict.card).encode())
-    text = json.dumps(_rounded(_metrics(verdict)), indent=2, ensure_ascii=False)
+    card.save(folder / "model.json")
+    (folder / "model.sql").write_bytes(to_sql(card).encode())
+    text = json.dumps(_rounded(_metrics(card, verdict)), indent=2, ensure_ascii=False)
     (folder / "metrics.json").write_bytes(f"{text}\n".encode())
 
 
-def _metrics(v: Verdict) -> dict[str, Any]:
+def _metrics(card: Card, v: Verdict) -> dict[str, Any]:
     def keyed(figures: Any) -> dict[str, float]:
         return {name.replace(" ", "_"): value for name, value in figures.items()}
 
@@ -30,7 +31,7 @@ def _metrics(v: Verdict) -> dict[str, Any]:
         "beats_chance": v.recommended in v.beats_chance,
         "excluded": v.data.excluded,
         "models": {name: _model(v, name) for name in v.nested},
-        "cutoff_points": v.card.cutoff,
+        "cutoff_points": card.cutoff,
         "rule": keyed(v.rules.iloc[0]),
         "holdout": keyed(v.holdout),
     }

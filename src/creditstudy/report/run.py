@@ -21,6 +21,7 @@ def report(source: str, out: Path | None, **options: Any) -> Path:
     out = out or paths.REPORTS / study.name
     inputs = [Path(file) for file in (study_file(source), study.data, study.holdout.file) if file]
     notebooks.parameters(study)  # Refuses a misspelled parameter before the slow part.
+    alterations = notebooks.alterations()
     chapters = {name: f"notebooks/{name}.ipynb" for name in paths.chapters()}
     publish.check(out, [*chapters.values(), *publish.FILES], inputs)
 
@@ -31,15 +32,17 @@ def report(source: str, out: Path | None, **options: Any) -> Path:
         for name, injected in notebooks.parameters(study).items():
             executed[name] = notebooks.execute(python, paths.chapters()[name], injected)
             print(f"  {name:<22}{time.monotonic() - began:6.1f} s", flush=True)
-        python.call("save", str(resolved))
-        files = {path.name: path.read_bytes() for path in python.folder.glob("*.*")}
+        if not (python.folder / "model.json").exists():
+            python.call("save", str(resolved))
+        files = {p.name: p.read_bytes() for p in python.folder.iterdir() if p.name in publish.FILES}
 
     import nbformat
 
     from creditstudy.report import page
 
     files |= {chapters[name]: nbformat.writes(done).encode() for name, done in executed.items()}
-    files["index.html"] = page.render(study, executed, sha256(Path(study.data)), command).encode()
+    html = page.render(study, executed, sha256(Path(study.data)), command, alterations)
+    files["index.html"] = html.encode()
     for path in publish.publish(files, out, inputs):
         print(f"Your edited copy is kept as {path}")
     print(f"Report: {out / 'index.html'}")

@@ -1,22 +1,19 @@
-"""What a notebook shows: sentences, tables and figures. Every piece of text is escaped here."""
+"""What a notebook shows: sentences and tables. Every piece of text is escaped here."""
 
-import base64
-import inspect
 import re
-from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from IPython.display import display
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
-from creditstudy.errors import count
-from creditstudy.report.figure import Picture
+from creditstudy.card.card import Card
+from creditstudy.errors import StudyError
+from creditstudy.report import findings
+from creditstudy.report.figure import COLOURS
 from creditstudy.solvers.metrics import Interval
+from creditstudy.validation.verdict import Verdict
 
 NOT_MATH = "tex2jax_ignore mathjax_ignore"  # So that Jupyter leaves a $ in users' text alone.
 
@@ -25,29 +22,80 @@ def _show(html: str, text: str) -> None:
     display({"text/html": f'<div class="{NOT_MATH}">{html}</div>', "text/plain": text}, raw=True)
 
 
-def _joined(parts: Iterable[object]) -> str:
-    return " ".join(str(part) for part in parts if part)
-
-
 def say(*sentences: object, lead: str = "") -> None:
     """A paragraph, after an optional bold lead. False or empty sentences are left out."""
-    if text := _joined(sentences):
+    if text := " ".join(str(sentence) for sentence in sentences if sentence):
         bold = f"<strong>{escape(lead)}</strong> " if lead else ""
-        _show(f"<p>{bold}{escape(text)}</p>", _joined([lead, text]))
+        _show(f"<p>{bold}{escape(text)}</p>", f"{lead} {text}".strip())
 
 
-def bullets(items: Sequence[str], lead: str) -> None:
-    entries = "".join(f"<li>{escape(item)}</li>" for item in items)
-    _show(f"<p><strong>{escape(lead)}</strong></p><ul>{entries}</ul>", "\n- ".join([lead, *items]))
+def agree(what: str, ours: Any, theirs: Any, within: float = 1e-6, stop: bool = False) -> None:
+    """Say whether two sets of numbers agree. With `stop`, it is an error if they do not."""
+    ours, theirs = np.ravel(ours), np.ravel(theirs)
+    if len(ours) != len(theirs):
+        problem = f"{what} disagree: there are {len(ours)} numbers against {len(theirs)}."
+    elif (gaps := np.abs(ours - theirs)).max(initial=0) <= within:
+        return say(f"{what} agree to within {np.format_float_positional(within)}.")
+    else:
+        k = gaps.argmax()
+        problem = f"{what} disagree by up to {gaps[k]:.3g}: {ours[k]:.6g} against {theirs[k]:.6g}."
+    if stop:
+        raise StudyError(problem)
+    say(problem)
 
 
-def tiles(*figures: tuple[str, str, str]) -> None:
-    """A row of headline figures, each as (name, value, note)."""
-    cells = "".join(
-        f"<div><dt>{escape(a)}</dt><dd><b>{escape(b)}</b> {escape(c)}</dd></div>"
-        for a, b, c in figures
+def summary(verdict: Verdict) -> None:
+    """The findings that open the report."""
+    say(findings.headline(verdict))
+    figures = findings.figures(verdict)
+    tile = "<div><dt>{}</dt><dd><b>{}</b> {}</dd></div>"
+    tiles = "".join(tile.format(*map(escape, figure)) for figure in figures)
+    _show(f'<dl class="tiles">{tiles}</dl>', "\n".join(map(" ".join, figures)))
+    say(findings.quality(verdict), lead="How good.")
+    say(findings.rule(verdict), findings.price(verdict), lead="The rule.")
+    say(findings.drivers(verdict), lead="What drives it.")
+    lead, worries = "What to worry about.", findings.worries(verdict)
+    entries = "".join(f"<li>{escape(worry)}</li>" for worry in worries)
+    _show(f"<p><strong>{lead}</strong></p><ul>{entries}</ul>", "\n- ".join([lead, *worries]))
+
+
+def points_table(card: Card) -> None:
+    """The whole table of points, with a small plot of each characteristic's points and bad rate."""
+    lines = [line for each in card.characteristics for line in each.lines if line.rows]
+    widest = max((abs(line.points or 0) for line in lines), default=1)
+    worst = max((line.bad_rate for line in lines), default=1)
+    head = '<th>answer</th><th colspan="2">points</th><th colspan="2">bad rate</th>'
+    html = f'<thead><tr>{head}<th class="number">rows</th></tr></thead>'
+    html += (
+        f'<tbody><tr><th>Base points</th><td class="number">{card.base_points}</td></tr></tbody>'
     )
-    _show(f'<dl class="tiles">{cells}</dl>', "\n".join(map(" ".join, figures)))
+    for each in card.characteristics:
+        html += f'<tbody><tr><th colspan="6">{escape(each.title)} '
+        html += f"<small>{escape(each.reason.code)}</small></th></tr>"
+        for words, line in each.printed():
+            cells = ""
+            if line.points is not None and line.rows:
+                reach = 50 * abs(line.points) / widest
+                cells = _figure(f"{line.points:+d}".replace("+0", "0"))
+                cells += (
+                    _bar(50, reach, "good") if line.points > 0 else _bar(50 - reach, reach, "bad")
+                )
+                cells += _figure(f"{line.bad_rate:.1%}") + _bar(0, 100 * line.bad_rate / worst, "")
+                cells += _figure(f"{line.rows:,}")
+            if cells or line.over is not None or line.up_to is not None:
+                html += f"<tr><td>{escape(words)}</td>{cells}</tr>"
+        html += "</tbody>"
+    _show(f'<div class="scroll"><table class="points">{html}</table></div>', "The table of points")
+
+
+def _figure(text: str) -> str:
+    return f'<td class="number">{text.replace("-", "−")}</td>'
+
+
+def _bar(start: float, length: float, outcome: str) -> str:
+    colour = COLOURS.get(outcome, "#8a939b")
+    style = f"margin-left:{start:.0f}%;width:{length:.0f}%;height:0.7em;background-color:{colour}"
+    return f'<td class="bar" style="width:6em"><div style="{style}"></div></td>'
 
 
 def _cell(value: Any, spec: str) -> str:
@@ -87,10 +135,6 @@ def _table(frame: pd.DataFrame, caption: str, formats: dict[str, str], grouped: 
     return f'{title}<div class="scroll">{html}</div>'
 
 
-def _folded(summary: str, html: str) -> str:
-    return f'<details class="rest"><summary>{summary}</summary>{html}</details>'
-
-
 def table(
     frame: pd.DataFrame,
     caption: str,
@@ -98,42 +142,16 @@ def table(
     most: int = 25,
     grouped: bool = False,
 ) -> None:
-    """A table, folded after about `most` rows. Integers print whole; other numbers to 3 places."""
+    """A table, with its index if that has a name, folded after about `most` rows."""
     if frame.empty:
         return
+    frame = frame.reset_index() if any(frame.index.names) else frame
     while grouped and most < len(frame) and frame.iat[most, 0] == frame.iat[most - 1, 0]:
         most += 1
     most = len(frame) if len(frame) <= most + 3 else most
     html = _table(frame.iloc[:most], caption, formats or {}, grouped)
     if len(frame) > most:
-        html += _folded(
-            f"{len(frame) - most:,} more rows",
-            _table(frame.iloc[most:], "", formats or {}, grouped),
-        )
+        rest = _table(frame.iloc[most:], "", formats or {}, grouped)
+        html += f'<details class="rest"><summary>{len(frame) - most:,} more rows</summary>'
+        html += f"{rest}</details>"
     _show(html, caption)
-
-
-def figures(*pictures: Picture, most: int = 6) -> None:
-    """Figures side by side where there is room, folded after the first `most`."""
-
-    def gallery(some: Sequence[Picture]) -> str:
-        images = (
-            f'<img alt="{escape(p.alt)}" '
-            f'src="data:image/svg+xml;base64,{base64.b64encode(p.svg).decode()}">'
-            for p in some
-        )
-        return f'<div class="gallery">{" ".join(images)}</div>'
-
-    if pictures:
-        rest = (
-            _folded(count(len(pictures) - most, "more figure"), gallery(pictures[most:]))
-            if pictures[most:]
-            else ""
-        )
-        _show(gallery(pictures[:most]) + rest, "\n".join(picture.alt for picture in pictures))
-
-
-def source(*functions: Callable[..., Any]) -> None:
-    """The code that really runs."""
-    code = "\n\n".join(inspect.getsource(function) for function in functions)
-    _show(highlight(code, PythonLexer(), HtmlFormatter(cssclass="highlight source")), code)

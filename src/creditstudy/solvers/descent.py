@@ -1,14 +1,11 @@
-"""Gradient descent on the cross-entropy, written to be read. Chapter 4 prints this source."""
+"""Gradient descent on the cross-entropy, at a rate that adapts itself. Chapter 4 derives it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from creditstudy.arrays import Array
-from creditstudy.errors import StudyError, suggestion
-from creditstudy.solvers.design import Design
-
-SCHEDULES = ("fixed", "decaying", "adaptive")
+from creditstudy.solvers.design import Dense, Design
 
 
 def sigmoid(z: Array) -> Array:
@@ -33,51 +30,37 @@ def loss_and_gradient(
 
 @dataclass
 class Descent:
-    """Where a descent went: the weights and the loss before each step and after the last."""
-
-    path: Array
-    losses: Array
+    weights: Array
+    losses: Array  # Before each step, and after the last.
     converged: bool
-
-    @property
-    def weights(self) -> Array:
-        return self.path[-1]
-
-    @property
-    def steps(self) -> int:
-        return len(self.path) - 1
 
 
 def descend(
-    X: Design,
+    X: Design | Array,
     y: Array,
-    schedule: str = "adaptive",
-    rate: float = 1.0,
-    max_steps: int = 2000,
     l2: Array | float = 0,
     row_weight: Array | float = 1,
+    start: Array | None = None,
+    flat: float = 1e-10,
+    max_steps: int = 2000,
 ) -> Descent:
-    """Walk downhill from w = 0 until no entry of the gradient exceeds 1e-10."""
-    if schedule not in SCHEDULES:
-        raise StudyError(f"Unknown schedule “{schedule}”. {suggestion(schedule, SCHEDULES)}")
-    w = np.zeros(X.width)
+    """Walk downhill from w = 0, or a start, until no entry of the gradient exceeds `flat`."""
+    X = Dense(X) if isinstance(X, np.ndarray) else X
+    w, rate = np.zeros(X.width) if start is None else start, 1.0
     loss, gradient = loss_and_gradient(w, X, y, l2, row_weight)
-    path, losses = [w], [loss]
-    while np.abs(gradient).max() > 1e-10 and len(path) <= max_steps:
+    losses = [loss]
+    while np.abs(gradient).max() > flat and len(losses) <= max_steps:
         # 1. Step against the gradient.
-        size = rate / (1 + len(path) / 100) if schedule == "decaying" else rate
-        step = -size * gradient
+        step = -rate * gradient
         loss, new_gradient = loss_and_gradient(w + step, X, y, l2, row_weight)
-        if schedule == "adaptive":
-            # 2. Line search: a step that ends above the last ten losses was too long.
-            if loss > max(losses[-10:]) + 1e-14:
-                rate /= 2
-                continue
-            # 3. The change in the gradient measures the curvature; the rate is its inverse.
-            change = new_gradient - gradient
-            if step @ change > 0:
-                rate = (step @ change) / (change @ change)
+        # 2. A step that ends above the last ten losses was too long.
+        if loss > max(losses[-10:]) + 1e-14:
+            rate /= 2
+            continue
+        # 3. The change in the gradient measures the curvature; the rate is its inverse.
+        change = new_gradient - gradient
+        if step @ change > 0:
+            rate = (step @ change) / (change @ change)
         w, gradient = w + step, new_gradient
-        path.append(w)
         losses.append(loss)
-    return Descent(np.array(path), np.array(losses), bool(np.abs(gradient).max() <= 1e-10))
+    return Descent(w, np.array(losses), bool(np.abs(gradient).max() <= flat))

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from creditstudy.arrays import Array
 
-DENSE_CELLS = 2_000_000  # Below this size a plain matrix is faster than histograms.
+DENSE_CELLS = 600_000  # Below this size a plain matrix is faster than histograms.
 MAX_CELLS = 450  # In a pack. A two-way histogram of two such packs still fits in the cache.
 
 

@@ -9,6 +9,7 @@ from creditstudy.solvers.descent import cross_entropy, sigmoid
 from creditstudy.solvers.design import Dense, Design, independent, standardize
 
 ALIASED = 1e-11  # A column with less than this share of its variance left is a combination.
+MAX_STEPS = 200
 OPTIMISM = 3  # All later steps together are taken to gain at most this many times the last promise.
 
 
@@ -43,10 +44,10 @@ def newton(
     l2: Array | float = 0.0,
     start: Array | None = None,
     row_weight: Array | float = 1,
-    max_steps: int = 200,
+    within: float = 1e-7,
     goal: float = np.inf,
 ) -> Fit:
-    """Fit until a further step promises to lower the deviance by less than 1e-7.
+    """Fit until a step promises to lower the deviance by less than `within`, and take it.
 
     A search can give a `goal`: the fit is abandoned once that deviance is out of reach.
     """
@@ -58,7 +59,7 @@ def newton(
 
     weights = np.zeros(X.width) if start is None else start
     log_odds, deviance, objective = evaluate(weights)
-    for count in range(max_steps):
+    for count in range(MAX_STEPS):
         # 1. The step to the bottom of the local quadratic, and the fall it promises.
         gradient = X.tdot(row_weight * (y - sigmoid(log_odds))) - l2 * weights
         curvature = hessian(X, log_odds, l2, row_weight)
@@ -73,7 +74,7 @@ def newton(
             step = step / 2
         weights = weights + step
         hopeless = count > 0 and objective - OPTIMISM * promised > goal
-        if promised < 1e-7 or hopeless:
+        if promised < within or hopeless:
             break
         # 3. Falling by more than was promised is the sign of a long flat tail: stride down it.
         if previous - objective > 1.2 * promised:

@@ -38,9 +38,12 @@ def glmnet_lambdas(X: Array, y: Array, row_weight: Array | float = 1) -> Array:
     return np.geomspace(top, top * (1e-4 if len(y) >= X.shape[1] else 1e-2), 100)
 
 
-def ridge_path(X: Array, y: Array, lambdas: Array, row_weight: Array | float = 1) -> RidgePath:
+def ridge_path(
+    X: Array, y: Array, lambdas: Array | None = None, row_weight: Array | float = 1
+) -> RidgePath:
     """Minimise mean cross-entropy + lambda * |w|^2 / 2 on standardised columns, for each lambda."""
     weight = np.ones(len(y)) * row_weight
+    lambdas = glmnet_lambdas(X, y, weight) if lambdas is None else lambdas
     design, back = standardize(X, weight)
     penalised = np.r_[0.0, np.ones(X.shape[1])]
     weights, left_out = [np.zeros(design.width)], []

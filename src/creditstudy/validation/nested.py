@@ -24,25 +24,37 @@ MODELS: dict[str, Callable[[Rows, Recipe], Model]] = {
     "stepwise": stepwise.fit,
     "forest": forest.fit,
 }
+PROBE_ROWS = 1000  # On so many rows the folds' models are compared with one another.
 
 
 @dataclass(frozen=True)
 class Fold:
     p: Array
+    probe: Array  # Its probabilities for rows that are the same for every fold.
     approved: Array  # By the cut-off chosen without this fold. Challengers decide nothing.
     referred: Array
     columns: list[str]
+    lines: int = 0  # With points.
 
 
 @remembered
 def predict_fold(rows: Rows, name: str, recipe: Recipe, fold: int, folds: int) -> Fold:
     learn, test = rows.split(fold, folds)
     model = MODELS[name](learn, recipe)
+    probe = model.predict(rows.X.iloc[:: len(rows) // PROBE_ROWS + 1])
     if isinstance(model, Additive):
-        points, approved, referred = model.card.totals(test.X)
-        return Fold(model.card.probability(points), approved, referred, model.columns)
+        card = model.card
+        points, approved, referred = card.totals(test.X)
+        return Fold(card.probability(points), probe, approved, referred, model.columns, card.lines)
     nobody = np.zeros(len(test), bool)
-    return Fold(model.predict(test.X), nobody, nobody, model.columns)
+    return Fold(model.predict(test.X), probe, nobody, nobody, model.columns)
+
+
+def instability(probes: Array) -> float:
+    """The share of a score's variance that is luck of the training rows, by the jackknife."""
+    scores = probes - probes.mean(axis=1, keepdims=True)
+    luck, whole = (len(scores) - 1) * scores.var(axis=0).mean(), scores.mean(axis=0).var()
+    return float(luck / whole) if luck < whole else 1.0
 
 
 @dataclass(frozen=True)
@@ -52,16 +64,21 @@ class Estimate:
     value: float
     parts: Array
     rows: Rows
-    folds: int
+    instability: float = 1
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.parts - other.parts, self.rows, self.folds)
+        """Much of the difference between two models is luck, so it counts as wholly unstable."""
+        return Estimate(self.value - other.value, self.parts - other.parts, self.rows)
 
     @property
     def error(self) -> float:
-        """The standard error, widened as Nadeau and Bengio do because folds share training rows."""
+        """The standard error.
+
+        Each fold teaches the others' models, so folds err together as far as the models follow
+        luck: the variance is doubled for a model of pure noise, and unchanged for a stable one.
+        """
         by_applicant = np.bincount(self.rows.applicant, self.parts)
-        return float(np.linalg.norm(by_applicant) * np.sqrt(1 + self.folds / (self.folds - 1)))
+        return float(np.linalg.norm(by_applicant) * np.sqrt(1 + self.instability))
 
     @property
     def fewest(self) -> int:
@@ -83,13 +100,14 @@ class Nested:
         self.rows, self.y, self.weight = rows, rows.y, rows.weight
         self.p = np.empty(len(rows))
         self.approved, self.referred = np.empty((2, len(rows)), bool)
-        self.selected: Counter[str] = Counter()
         self._folds = [rows.folds(folds) == k for k in range(folds)]
-        for k, inside in enumerate(self._folds):
-            fold = predict_fold(rows, name, recipe, k, folds)
+        results = [predict_fold(rows, name, recipe, k, folds) for k in range(folds)]
+        for inside, fold in zip(self._folds, results, strict=True):
             self.p[inside] = fold.p
             self.approved[inside], self.referred[inside] = fold.approved, fold.referred
-            self.selected.update(fold.columns)
+        self.selected = Counter(column for fold in results for column in fold.columns)
+        self.lines = float(np.mean([fold.lines for fold in results]))
+        self.instability = instability(np.array([fold.probe for fold in results]))
 
     @cached_property
     def auc(self) -> Estimate:
@@ -100,7 +118,7 @@ class Nested:
             placed[inside] = metrics.placements(y, self.p[inside], weight)
             shares[inside] = metrics.class_shares(y, weight) / len(self._folds)
         value = float(placed @ shares) / 2
-        return Estimate(value, (placed - value) * shares, self.rows, len(self._folds))
+        return Estimate(value, (placed - value) * shares, self.rows, self.instability)
 
     @cached_property
     def auc_interval(self) -> Interval:
@@ -110,7 +128,7 @@ class Nested:
     def log_loss(self) -> Estimate:
         losses, shares = metrics.log_losses(self.y, self.p), self.weight / self.weight.sum()
         value = float(losses @ shares)
-        return Estimate(value, (losses - value) * shares, self.rows, len(self._folds))
+        return Estimate(value, (losses - value) * shares, self.rows, self.instability)
 
     @property
     def brier(self) -> float:
@@ -119,9 +137,3 @@ class Nested:
     @property
     def ks(self) -> float:
         return metrics.ks(self.y, self.p, self.weight)
-
-
-def recommend(card: Nested, smooth: Nested) -> str:
-    """The scorecard, which is shorter, if its log-loss is the lower by a standard error."""
-    gap = smooth.log_loss - card.log_loss
-    return "scorecard" if gap.value >= gap.error else "ridge"

@@ -50,7 +50,7 @@ def _auc_alone(rows: Rows, name: str, cell: Array, study: Study) -> float:
     """Rank each fold's rows by what the other folds say of their bins, freely or in order."""
     values, numeric = rows.X[name], rows.columns[name].numeric
     if numeric:
-        bins = quantile_bins(values.to_numpy(), study.special.get(name, ()))
+        bins = quantile_bins(values.to_numpy(), study.codes(name))
         codes = bins.assign(values).astype(int)
     else:
         codes = values.cat.codes.to_numpy().astype(int) + 1

@@ -1,20 +1,21 @@
-"""All four models judged on the same folds, and the one that is recommended."""
+"""All four models judged on the same folds, and what the one that ships would do."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import pandas as pd
 from msgspec.structs import replace
 
-from creditstudy.card.card import Card
 from creditstudy.data.dataset import Data
-from creditstudy.memory import remembered
-from creditstudy.models import ridge, scorecard
+from creditstudy.memory import remembered, remembering
+from creditstudy.models import scorecard
 from creditstudy.models.protocol import predictions
+from creditstudy.models.ship import TABLES, ship
+from creditstudy.settings import Recipe
 from creditstudy.solvers.metrics import Interval, auc_interval
 from creditstudy.validation import business
 from creditstudy.validation.audit import audits
-from creditstudy.validation.nested import MODELS, Nested, recommend
+from creditstudy.validation.nested import MODELS, Nested
+
+SIZES = (1, 3, 6, 10, 15, 25)  # In characteristics.
 
 
 @dataclass(frozen=True)
@@ -39,51 +40,25 @@ def aucs(data: Data, name: str) -> Aucs:
     )
 
 
+def shorter(data: Data) -> list[Recipe]:
+    """Recipes for smaller scorecards than the study's, to show what brevity costs."""
+    used = len(scorecard.fit(data.train, data.recipe).columns)
+    return [replace(data.recipe, max_characteristics=size) for size in SIZES if size < used]
+
+
 class Verdict:
-    """Each part is computed when first asked for, so a caller pays only for what it uses."""
-
     def __init__(self, data: Data) -> None:
-        self.data, self.study = data, data.study
-        self._tables = {name: self._nested(name) for name in ("scorecard", "ridge")}
-        self.recommended = recommend(*self._tables.values())
-        self.chosen = self._tables[self.recommended]
-
-    def _nested(self, name: str) -> Nested:
-        return Nested(self.data.train, name, self.data.recipe, self.study.folds)
-
-    @cached_property
-    def nested(self) -> dict[str, Nested]:
-        return {name: self._tables.get(name) or self._nested(name) for name in MODELS}
-
-    @cached_property
-    def aucs(self) -> dict[str, Aucs]:
-        return {name: aucs(self.data, name) for name in MODELS}
-
-    @cached_property
-    def card(self) -> Card:
-        fit = ridge.fit if self.recommended == "ridge" else scorecard.fit
-        return replace(
-            fit(self.data.train, self.data.recipe).card,
-            target=self.study.target,
-            good=tuple(self.study.good),
-            identifier=self.data.identifier,
-            header=tuple(self.data.header),
-        )
-
-    @property
-    def beats_chance(self) -> list[str]:
-        return [name for name, nested in self.nested.items() if nested.auc_interval.low > 0.5]
-
-    @cached_property
-    def rules(self) -> pd.DataFrame:
-        return business.rules(self.chosen, self.study.costs)
-
-    @cached_property
-    def audits(self) -> dict[str, pd.DataFrame]:
-        return audits(self.data, self.chosen.approved)
-
-    @cached_property
-    def holdout(self) -> dict[str, float]:
-        if not self.data.test:
-            return {}
-        return business.on_holdout(self.card, self.data.train, self.data.test, self.study.costs)
+        self.data, self.study, self.recommended = data, data.study, data.study.model
+        train, recipe, folds, costs = data.train, data.recipe, data.study.folds, data.study.costs
+        with remembering():  # Every scorecard of a fold starts from that fold's ridge.
+            self.card = ship(data)
+            self.omitted = TABLES[self.recommended](train, recipe).omitted
+            self.nested = {name: Nested(train, name, recipe, folds) for name in MODELS}
+            self.shorter = [Nested(train, "scorecard", each, folds) for each in shorter(data)]
+            self.aucs = {name: aucs(data, name) for name in MODELS}
+        self.chosen = self.nested[self.recommended]
+        self.beats_chance = [name for name, n in self.nested.items() if n.auc_interval.low > 0.5]
+        self.rules = business.rules(self.chosen, costs)
+        self.trade_off = business.trade_off(self.chosen, self.card, costs)
+        self.audits = audits(data, self.chosen.approved)
+        self.holdout = business.on_holdout(self.card, train, data.test, costs) if data.test else {}

@@ -1,0 +1,99 @@
+"""The order that some levels have by their wording: bands of a quantity, ratings, or grades."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from creditstudy.data.rows import Rows
+from creditstudy.errors import StudyError, listed
+from creditstudy.read.numbers import read_numbers
+from creditstudy.read.spelling import key, words
+from creditstudy.settings import Study
+
+BELOW = r"<|≤|\b(?:under|below|less|fewer|up to)\b"
+ABOVE = r">|≥|\d ?[^\W\d]* ?\+|\b(?:over|above|more|least)\b"
+BETWEEN = r"\bto\b|\d[^\W\d]* ?[-–] ?\W?\d|\d, -?\d"
+JOINING = {"under", "below", "less", "fewer", "up", "to", "over", "above", "more", "at", "least"}
+JOINING |= {"than", "or", "and", "from", "x", "inf"}
+SCALES = [
+    ["very low", "low", "below average", "medium", "moderate", "average", "high", "very high"],
+    ["very poor", "very bad", "poor", "bad", "fair", "average", "good", "very good", "excellent"],
+    ["micro", "very small", "small", "medium", "large", "very large"],
+    ["d", "c", "cc", "ccc", "b", "bb", "bbb", "a", "aa", "aaa"],
+]
+GRADES = {"grade", "subgrade", "rating", "tier", "band"}
+
+
+def level_orders(rows: Rows, study: Study) -> dict[str, list[str]]:
+    """The study's orders, and those that the wording of the training rows' levels gives."""
+    orders = dict(study.order)
+    for name in (name for name in rows.X.columns if name not in rows.numbers):
+        levels = {key(level): level for level in rows.X[name].dropna().unique()}
+        named = (
+            list(dict.fromkeys(rows.columns[name].codes.values())) if name in study.levels else []
+        )
+        if name in orders:
+            known = {key(level): level for level in [*named, *rows.X[name].cat.categories]}
+            orders[name] = [known.get(key(level), level) for level in orders[name]]
+            if orders[name] and len(levels.keys() & map(key, orders[name])) < min(len(levels), 2):
+                raise StudyError(
+                    f"The `order` of “{name}” must list its levels: {listed(levels.values())}."
+                )
+        elif found := _order(name, list(levels.values())):
+            place = [named.index(level) for level in found if level in named]
+            agrees = len(place) == len(found) and place == sorted(place)
+            orders[name] = named if agrees else found  # "unemployed" may come before "under 1".
+        if study.direction.get(name, "free") != "free" and not orders.setdefault(name, named):
+            raise StudyError(
+                f"“{name}” has a direction, but its levels have no order. List them, lowest "
+                f"first, under `order`: {listed(levels.values())}."
+            )
+    return orders
+
+
+def _order(name: str, levels: Sequence[str]) -> list[str]:
+    """The levels that have an order, lowest first. None, unless they are at least half of all."""
+    found = _bands(levels) or _rated(levels) or _graded(name, levels)
+    return found if len(found) >= max(len(levels) / 2, 3) else []
+
+
+def _bands(levels: Sequence[str]) -> list[str]:
+    """Such as "< 1 year", "2-4 years" and "10+ years": in one unit, and not overlapping."""
+    numbered = [level for level in levels if re.search(r"\d", level)]
+    units = {word.rstrip("s") for level in numbered for word in set(words(level)) - JOINING}
+    if len(units) > 1 or not any(
+        re.search(f"{BELOW}|{ABOVE}|{BETWEEN}", key(level)) for level in numbered
+    ):
+        return []
+    for decimal in ".,":
+        spans = sorted((*_span(key(level), decimal), level) for level in numbered)
+        if all(a[0] <= a[1] <= b[0] <= b[1] and a[:2] != b[:2] for a, b in pairwise(spans)):
+            return [level for *_, level in spans]
+    return []
+
+
+def _span(level: str, decimal: str) -> tuple[float, float]:
+    written = re.findall(r"(?:(?<![\w%] )(?<![\w%])-)?\d+(?:[.,]\d+)*", level)
+    ends = read_numbers(pa.array(written, pa.string()), decimal)[0].tolist() or [np.nan]
+    if len(ends) == 1 and re.search(f"{BELOW}|-inf", level):
+        return -np.inf, ends[0]
+    if len(ends) == 1 and re.search(f"{ABOVE}|inf", level):
+        return ends[0], np.inf
+    return ends[0], ends[-1]
+
+
+def _rated(levels: Sequence[str]) -> list[str]:
+    spelled = {key(level).replace("_", " "): level for level in levels}
+    scales = SCALES if {"aa", "bb", "bbb"} & spelled.keys() else SCALES[:-1]
+    return max(([spelled[w] for w in scale if w in spelled] for scale in scales), key=len)
+
+
+def _graded(name: str, levels: Sequence[str]) -> list[str]:
+    """Such as A to G, A1 to G5 or 1 to 10, in a column named as a grade."""
+    grades = [level for level in levels if re.fullmatch(r"[a-z]\d?|\d+", key(level))]
+    if not GRADES.intersection(words(name)):
+        return []
+    return sorted(grades, key=lambda level: key(level).zfill(9) if level.isdigit() else key(level))
