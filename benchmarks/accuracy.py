@@ -13,14 +13,15 @@ import creditstudy
 # FICO's dictionary for HELOC: the parts of column names with which points must rise or fall.
 RISING = ["ExternalRisk", "AverageMInFile", "NumSatisfactory", "NeverDelq", "MSince", "MaxDelq"]
 FALLING = ["Derog", "OpeninLast12M", "NumInq", "Burden", "HighUtilization"]
+SPECIAL = SETS["HELOC"][1]["special"]
 NAMES = ["scorecard", "ridge", "optbinning", "LightGBM", "CatBoost", "EBM"]
 
 
 def ours(data, learn, model):
     table = data.train.X.iloc[learn].assign(outcome=data.train.y[learn])
-    study = data.study
+    study, special = data.study, SPECIAL if data.study.name == "heloc" else {}
     return creditstudy.fit(
-        table, "outcome", 1, model=model, special=study.special, order=study.order
+        table, "outcome", 1, model=model, special=special, order=study.order, age=study.age
     )
 
 
@@ -30,7 +31,9 @@ def tables(data, learn, test):
     for model in ("scorecard", "ridge"):
         card = ours(data, learn, model)
         yield card.score(X.iloc[test])["p_good"], card.lines
-    card = optbinning_scorecard(X.iloc[learn], y[learn], data.study.special)
+    card = optbinning_scorecard(
+        X.iloc[learn], y[learn], SPECIAL if data.study.name == "heloc" else None
+    )
     yield card.predict_proba(plain(X.iloc[test]))[:, 1], (card.table("detailed")["Count"] > 0).sum()
 
 

@@ -70,6 +70,7 @@ def test_short_cells_one_import_and_committed_outputs(number):
     assert set(re.findall(r"\bcs\.(\w+)", code)) <= set(cs.__all__)
     assert {"study", "target", "good"} <= set(re.findall(r"^(\w+) =", cells[0].source, re.M))
     assert all(cell.execution_count for cell in cells) and cells[-1].outputs  # Or nbval is blind.
+    assert not [output for output in outputs(chapter(number)) if output.get("name") == "stderr"]
 
 
 def test_the_names_are_documented_and_complete_with_tab():

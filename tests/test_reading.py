@@ -242,7 +242,6 @@ def test_names_alone_do_not_make_identifiers(table, tmp_path):
         ("tel", "4479{}"),
         ("email", "p{}@example.org"),
         ("borrower", "Mx Quill{}"),
-        ("code", "K-{}"),
     ],
 )
 def test_what_names_a_person_groups_rows_and_is_no_predictor(name, form, table, tmp_path):

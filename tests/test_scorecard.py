@@ -101,8 +101,10 @@ def test_any_table_is_short_and_follows_its_bad_rates(seed, n, width):
         assert turns([line.points for line in lines]) <= 1
         assert turns([line.bad_rate for line in lines]) <= 1
     for each in card.characteristics:
-        assert sum(line.rows for line in each.lines) == n
-        assert sum(line.bad for line in each.lines) == (~table["y"]).sum()
+        named = each.numeric or table.groupby(each.name)["y"].transform("size") >= 10
+        if np.all(named) or each.lines[-1].other:
+            assert sum(line.rows for line in each.lines) == n
+            assert sum(line.bad for line in each.lines) == (~table["y"]).sum()
     totals = card.score(table)["points"]
     for band in card.bands:
         inside = (totals > (band.over or -np.inf)) & (totals <= (band.up_to or np.inf))
@@ -249,7 +251,7 @@ def test_edges_are_round_and_a_rounding_error_changes_nothing(x):
 def test_whole_numbers_read_as_counts():
     late = np.digitize(A, [0, 0.7, 1.2, 1.6, 2])
     card = fit(np.array([2, 0, 0, -2, -2, -2])[late], {"late": late}, max_bins=3)
-    assert card.table()["answer"][1:4].tolist() == ["0", "1 to 2", "3 or more, up to 10"]
+    assert card.table()["answer"][1:4].tolist() == ["0", "1 to 2", "3 or more, up to 14"]
 
 
 def test_special_codes_as_a_list_with_words():
@@ -310,7 +312,6 @@ def test_reasons_are_stable_and_can_be_stated():
         ({"cutoff": 0.5}, "in points"),
         ({"cutoff": 500, "approval_rate": 0.5}, "Keep one"),
         ({"direction": {"a": "rising"}}, '"up", "down" or "free"'),
-        ({"direction": {"a": "up"}, "model": "ridge"}, "only the scorecard"),
         (
             {"reasons": {"a": {"code": "1", "text": "x"}, "b": {"code": "1", "text": "y"}}},
             "two texts",

@@ -17,6 +17,7 @@ from creditstudy.api import from_frame
 from creditstudy.models import scorecard
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
+from creditstudy.report.worries import worries
 from creditstudy.settings import Costs, Recipe
 from creditstudy.solvers import metrics
 from creditstudy.validation import business
@@ -136,9 +137,7 @@ def test_nested_figures_match_their_oracles(verdict):
     assert nested.lines == pytest.approx(np.mean([model.card.lines for model in models]))
     assert nested.selected["age"] == sum("age" in model.columns for model in models)
     first = models[0].card.score(train.split(0, 5)[1].X)
-    assert list(nested.approved[train.folds(5) == 0]) == list(
-        first["points"] >= models[0].card.cutoff
-    )
+    assert list(nested.approved[train.folds(5) == 0]) == list(first["decision"] == "approve")
     assert [each.selected.total() for each in verdict.shorter] == [5, 15]
     assert verdict.shorter[0].auc.value < nested.auc.value - 0.03
 
@@ -182,9 +181,11 @@ def test_the_rules_and_the_holdout(verdict):
     (train, test), card, nested = verdict.data.trial(), verdict.card, verdict.chosen
     assert list(verdict.rules["approved"]) == pytest.approx([nested.approved.mean(), 1, 0])
     for cutoff, share in verdict.trade_off["approved"].items():
-        assert share == pytest.approx(np.mean(nested.p > card.probability(cutoff - 0.5)))
+        assert share == pytest.approx(
+            np.mean((nested.p > card.probability(cutoff - 0.5)) & ~nested.referred)
+        )
     scored = card.score(test.X)
-    assert verdict.holdout["approved"] == pytest.approx(np.mean(scored["points"] >= card.cutoff))
+    assert verdict.holdout["approved"] == pytest.approx(np.mean(scored["decision"] == "approve"))
     assert verdict.holdout["referred"] == pytest.approx(10 / 200)
     assert verdict.holdout["psi by chance"] == pytest.approx(9 * (1 / 500 + 1 / 200))
     aucs = verdict.aucs["scorecard"]
@@ -207,8 +208,8 @@ def test_leaks_and_protected_columns_are_out_until_put_back(table, tmp_path):
     table["MaritalStatus"], table["essex"] = rng.choice(["a", "b"], (2, 400))
     data = load(table, tmp_path)
     assert set(data.excluded) == {"loan_id", "gender", "MaritalStatus", "paid"}
-    worries = " ".join(findings.worries(Verdict(data)))
-    assert all(words in worries for words in ["“paid”", "may remain", "--drop", "“hint”"])
+    said = " ".join(worries(Verdict(data)))
+    assert all(words in said for words in ["“paid”", "may remain", "--drop", "“hint”"])
     data = load(table, tmp_path, keep=["paid", "gender"], protected="age")
     assert set(data.excluded) == {"loan_id", "age", "MaritalStatus"}
 
@@ -225,12 +226,13 @@ def test_the_audit_counts_by_group_and_finds_a_proxy(table, tmp_path):
     assert audit.loc["F", "good declined"].value == pytest.approx(1 - approved[women & good].mean())
     assert audit.loc["F", "bad approved"].value == pytest.approx(approved[women & ~good].mean())
     assert "up to 24" in list(verdict.audits["age"]["group"])
-    assert any("uneven by “gender”" in worry for worry in findings.worries(verdict))
+    assert any("uneven by “gender”" in worry for worry in worries(verdict))
 
 
 def test_a_leak_with_many_levels_and_a_copy_of_a_protected_column(tmp_path):
     table = applications(3000)
     table["closed"] = table["status"] + np.random.default_rng(0).integers(0, 150, 3000).astype(str)
+    table["gender"] = (table["gender"] == "F") * 1
     table["g"], table["APPLICANTSEX"] = table["gender"], table["gender"][::-1].to_numpy()
     excluded = load(table, tmp_path).excluded
     assert (

@@ -86,8 +86,9 @@ class Bins:
         return self.blank + 2
 
     def labels(self) -> list[str]:
+        """For every bin, the unknown one too."""
         unbounded = "any other number" if self.special else "any number"
-        return [each.label or unbounded for each in self]
+        return [each.label or unbounded for each in [*self, Bin(other=True)]]
 
     def assign(self, values: pd.Series) -> Array:
         """Each value's bin number."""

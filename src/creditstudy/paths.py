@@ -1,4 +1,4 @@
-"""Where things are. A wheel carries notebooks/ and data/ inside the package; a clone, beside it."""
+"""Where things are. A wheel has the notebooks and studies in the package; a clone, beside it."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 HOME = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 NOTEBOOKS = HOME / "notebooks"
-STUDIES = HOME / "data"
+STUDIES = HOME / ("studies" if HOME == PACKAGE else "data")
 REPORTS = Path("reports")
 DOWNLOADS = (Path() if HOME == PACKAGE else HOME) / "data" / "raw"
 

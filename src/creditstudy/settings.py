@@ -19,6 +19,7 @@ class Holdout(Struct, frozen=True, omit_defaults=True):
     last: Annotated[int, Meta(ge=0)] = 0
     date: str = ""
     since: str = ""
+    format: str = ""
 
 
 class Costs(Struct, frozen=True):
@@ -57,6 +58,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
 
     outcome: Literal["unknown", "decision", "repayment"] = "unknown"
     rare_rows: Count = 10
+    age: list[str] | None = None
     max_characteristics: Count = 15
     max_bins: Annotated[int, Meta(ge=2)] = 8
     min_share: Annotated[float, Meta(ge=0, le=0.5)] = 0.01
@@ -75,6 +77,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
         """The special codes of a numeric column."""
         codes = self.special if isinstance(self.special, list) else self.special.get(column, [])
         return tuple(dict.fromkeys(codes))
+
+    def way(self, column: str) -> str | None:
+        """The stated direction of a column's points. Those of an age never fall."""
+        return self.direction.get(column, "up" if column in (self.age or []) else None)
 
     @property
     def binning(self) -> "Recipe":

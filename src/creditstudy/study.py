@@ -49,8 +49,9 @@ def build(settings: Mapping[str, Any]) -> Study:
         value = settings.get(name, [])
         many = isinstance(value, list | tuple | set)
         settings[name] = [str(item) for item in (value if many else [value])]
-    if isinstance(settings.get("applicant"), str):
-        settings["applicant"] = [settings["applicant"]]
+    for name in ("applicant", "age"):
+        if isinstance(settings.get(name), str):
+            settings[name] = [settings[name]]
     settings["target"] = str(settings.get("target", ""))
     if isinstance(holdout := settings.get("holdout"), dict) and "since" in holdout:
         settings["holdout"] = holdout | {"since": str(holdout["since"])}
@@ -87,8 +88,6 @@ def _plain(value: Any) -> Any:
 def _check_together(study: Study) -> None:
     if study.cutoff is not None and study.approval_rate:
         raise StudyError("`cutoff` and `approval_rate` both set the cut-off. Keep one of them.")
-    if study.direction and study.model == "ridge":
-        raise StudyError("`direction` shapes only the scorecard. Remove it, or remove `model`.")
     texts: dict[str, str] = {}
     for reason in study.reasons.values():
         if (

@@ -1,18 +1,12 @@
-"""Columns that stay out of the model for their name or their type."""
+"""Columns that stay out of the model for what they are, and those that the audit looks at."""
 
-import re
+import pandas as pd
+import pyarrow as pa
 
+from creditstudy.data import protected
 from creditstudy.read.columns import Column
-from creditstudy.read.spelling import name_key, words
 from creditstudy.settings import Study
 
-PROTECTED_WORDS = {"sex", "sexe", "sexo", "male", "female", "married", "marriage", "race"}
-PROTECTED_PARTS = re.compile(
-    "gender|marital|ethnic|religio|nationality|citizenship|(personal|civil|family)status"
-    "|(applicant|borrower|client|customer)(sex|race)|geschlecht|性别"
-)
-AGE_WORDS = {"age", "applicant", "borrower", "client", "customer", "person", "of", "in", "years"}
-AGE_WORDS |= {"yrs", "band", "group", "at", "application"}
 NOT_PREDICTORS = {
     "identifier": "an identifier",
     "row number": "a row number",
@@ -21,23 +15,42 @@ NOT_PREDICTORS = {
 }
 
 
-def is_protected(column: Column, study: Study) -> bool:
-    return column.name in study.protected or any(
-        PROTECTED_WORDS.intersection(words(name)) or PROTECTED_PARTS.search(name_key(name))
-        for name in (column.name, column.label)
-    )
-
-
-def is_age(column: Column) -> bool:
-    return "age" in words(column.title) and AGE_WORDS.issuperset(words(column.title))
-
-
-def ruled_out(column: Column, study: Study) -> str:
-    """The reason to leave a column out that its name and type give, if any."""
+def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
+    """The reason to leave a column out, if there is one."""
     if column.name in study.drop:
         return "dropped by the study"
     if study.use and column.name not in study.use:
         return "not among the columns that the study says to use"
-    if is_protected(column, study) and column.name not in study.keep:
-        return "a protected characteristic, used only for the audit"
+    if column.name not in study.keep:
+        if column.name in study.protected:
+            return "a protected characteristic, used only for the audit"
+        if protected.is_birth(column):
+            return "a year or day of birth, used only for the audit"
+        if protected.is_postcode(column, values):
+            return "a postcode, which can stand in for race"
+        if column.name in (study.age or []) and not _rises_with_age(column, values, study):
+            return "an age whose order is unclear, used only for the audit"
     return NOT_PREDICTORS.get(column.kind, "")
+
+
+def _rises_with_age(column: Column, values: pd.Series | None, study: Study) -> bool:
+    if values is not None and column.numeric:
+        return not values.median() < 0  # Days before the application fall as age rises.
+    return bool(study.order.get(column.name))
+
+
+def audited(
+    frame: pd.DataFrame, cells: pa.Table, columns: dict[str, Column], study: Study
+) -> pd.DataFrame:
+    """Protected columns as they are, and age in bands."""
+    groups = {}
+    for name, column in columns.items():
+        if protected.is_birth(column):
+            groups[f"{name} (as age, the youngest taken as 18)"] = protected.age_from_birth(
+                cells[name]
+            )
+        elif name in frame and name in (study.age or []):
+            groups[name] = protected.audited_age(frame[name], study.codes(name))
+        elif name in frame and name in study.protected:
+            groups[name] = frame[name]
+    return pd.DataFrame(groups, frame.index)

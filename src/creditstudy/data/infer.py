@@ -11,7 +11,7 @@ from creditstudy.data.roles import role, without_missing
 from creditstudy.errors import StudyError
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import looks_like_dates
-from creditstudy.read.numbers import Spellings, is_typed
+from creditstudy.read.numbers import Spellings, encode, is_typed
 from creditstudy.read.spelling import key
 from creditstudy.settings import Study
 
@@ -38,9 +38,10 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
         codes, label = study.levels.get(name, {}), study.labels.get(name, "")
         column = Column(name=name, kind="category", label=label, codes=codes)
         stated = study.types.get(name, "category" if codes else None)
-        if name in study.keep and stated not in ("number", "category", "date"):
+        kept = name in study.keep and name != study.holdout.date
+        if kept and stated not in ("number", "category"):
             stated = None
-        if not stated and looks_like_dates(without_missing(samples[name])):
+        if not stated and not kept and looks_like_dates(without_missing(samples[name])):
             stated = "date"
         if stated in (None, "number") and name not in spellings:
             column = replace(column, kind="number")
@@ -50,7 +51,7 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
                 column = replace(
                     column, decimal=_decimal(name, numeric[name], study.decimal, usual)
                 )
-        kind = stated or (column.kind if name in study.keep else role(column, table[name]))
+        kind = stated or (column.kind if kept else role(column, table[name]))
         columns[name] = replace(column, kind=kind)
     return columns
 
@@ -70,7 +71,10 @@ def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ..
         stray &= [key(cell) not in words for cell in cells.to_pylist()]
     numbers, strays = int(number.sum()), int(stray.sum())
     if len(cells.filter(number).unique()) > 20:
-        return strays <= numbers / 4 or len(cells.filter(stray).unique()) <= 5
+        kinds = np.sort(np.bincount(encode(cells.filter(stray))[0]))
+        return bool(kinds[:-5].sum() <= numbers / 4)  # The five commonest words may be codes.
+    if unit == "r":  # R1 to R5 are grades.
+        return False
     bands = pc.sum(pc.match_substring_regex(cells.filter(stray), r"\d")).as_py() or 0  # "5 or more"
     return numbers > 0 and bands < 2 and strays <= max(numbers / 20, min(1, numbers - 1))
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError, listed
 from creditstudy.read.numbers import read_numbers
 from creditstudy.read.spelling import key, words
@@ -27,16 +27,15 @@ SCALES = [
 GRADES = {"grade", "subgrade", "rating", "tier", "band"}
 
 
-def level_orders(rows: Rows, study: Study) -> dict[str, list[str]]:
+def level_orders(frame: pd.DataFrame, study: Study) -> dict[str, list[str]]:
     """The study's orders, and those that the wording of the training rows' levels gives."""
     orders = dict(study.order)
-    for name in (name for name in rows.X.columns if name not in rows.numbers):
-        levels = {key(level): level for level in rows.X[name].dropna().unique()}
-        named = (
-            list(dict.fromkeys(rows.columns[name].codes.values())) if name in study.levels else []
-        )
+    for name in (name for name in frame.columns if study.types[name] == "category"):
+        counts = frame[name].value_counts(sort=False)
+        levels = {key(level): level for level in counts.index[counts >= study.rare_rows]}
+        named = list(dict.fromkeys(study.levels.get(name, {}).values()))
         if name in orders:
-            known = {key(level): level for level in [*named, *rows.X[name].cat.categories]}
+            known = {key(level): level for level in [*named, *frame[name].cat.categories]}
             orders[name] = [known.get(key(level), level) for level in orders[name]]
             if orders[name] and len(levels.keys() & map(key, orders[name])) < min(len(levels), 2):
                 raise StudyError(
@@ -57,7 +56,7 @@ def level_orders(rows: Rows, study: Study) -> dict[str, list[str]]:
 def _order(name: str, levels: Sequence[str]) -> list[str]:
     """The levels that have an order, lowest first. None, unless they are at least half of all."""
     found = _bands(levels) or _rated(levels) or _graded(name, levels)
-    return found if len(found) >= max(len(levels) / 2, 3) else []
+    return found if len(found) >= max(len(levels) / 2, 2) else []
 
 
 def _bands(levels: Sequence[str]) -> list[str]:

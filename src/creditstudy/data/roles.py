@@ -7,24 +7,30 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from creditstudy.arrays import Array
+from creditstudy.data.names import holds, phrases, spells
 from creditstudy.read.columns import Column
+from creditstudy.read.dates import numbers_are_dates
 from creditstudy.read.numbers import encode, read_numbers
-from creditstudy.read.spelling import MISSING, name_key, words
+from creditstudy.read.spelling import MISSING, words
 from creditstudy.settings import Kind
 
 MAX_LEVELS = 1000
-_WHO = "applicant|borrower|client|cust|customer|member|person|user|kunden?|客户"
-_WHAT = "account|acct|agreement|app|application|card|case|contract|loan"
-_ID = r"[-.]?(id|no|nr|num|number|nummer|key|ref|code|#|编号)"
-# These match a whole name. SUBJECT_ID and CONTACT can mark rows that belong together.
-SUBJECT_ID = re.compile(rf"({_WHO})({_ID})?|({_WHAT}){_ID}|ssn|socialsecurity({_ID})?|iban")
-CONTACT = re.compile(
-    rf"({_WHO}|full|home|work)?(name|e-?mail(address)?|(cell|mobile|tele)?phone|tel|mobile|pan"
-    rf"|passport|address|street)({_ID})?"
-)
-PRIVATE = re.compile(r"(first|last|given|family|sur)name|.*(comments?|notes?|remarks?|memo)")
-SERIAL = re.compile(rf"account|application|index|reference|ref|uuid|guid|identifier|{_ID}")
-ID_WORDS = {"id", "uuid", "no", "nr", "num", "number", "key", "ref", "reference"}
+UNNAMED = r"column \d+|unnamed: \d+(\.\d+)?|_*index(_level_\d+__)?|level_\d+|rownames|\.\.\.\d+"
+SURELY = 10  # Where chance would give so many ties and there are none, values were handed out.
+
+
+def names_a_subject(name: str) -> bool:
+    """As customer_id or loan_no do."""
+    numbered = name.replace("#", " no")
+    return any(
+        spells(numbered, *kinds)
+        for kinds in [("person", "label?"), ("account", "label"), ("secret", "label?")]
+    )
+
+
+def names_a_contact(name: str) -> bool:
+    return spells(re.sub(r"(?i)^(full|home|work)", "", name), "person?", "contact", "label?")
 
 
 def without_missing(cells: Any) -> Any:
@@ -41,28 +47,49 @@ def role(column: Column, cells: Any) -> Kind:
 
 
 def _named_as_identifier(name: str, rows: int, distinct: int) -> bool:
-    if SUBJECT_ID.fullmatch(name_key(name)):
+    if names_a_subject(name):
         return distinct > min(20, max(rows / 2, 9))
-    ending = words(name)[-1:]
-    serial = SERIAL.fullmatch(name_key(name)) or ID_WORDS.intersection(ending)
-    if serial and distinct > max(rows / (5 if ending == ["id"] else 2), 9):
+    ending = set(words(name)[-1:])
+    serial = (
+        spells(name, "serial") or spells(name, "label") or ending & (phrases("label") - {"code"})
+    )
+    if serial and distinct > max(rows / (5 if ending == {"id"} else 2), 9):
         return True
     return "id" in words(name) and distinct == rows > 100
 
 
-def _of_numbers(column: Column, values: Any) -> Kind:
-    if len(values) < 10 or column.unit or (values != np.floor(values)).any():
+def spread_like_an_amount(values: Array) -> bool:
+    """Amounts crowd together and thin out in a tail. Labels lie evenly, or in blocks."""
+    cuts = np.quantile(values, np.arange(1, 100) / 100)
+    middle = cuts[74] - cuts[24]
+    return bool(cuts[-1] - cuts[0] > 2.5 * middle and np.diff(cuts[9:80]).max() < middle / 4)
+
+
+def _of_numbers(column: Column, values: Array) -> Kind:
+    lettered = column.unit == "r"  # R1042 may be rands, or a reference.
+    if len(values) < 10 or (column.unit and not lettered) or (values != np.floor(values)).any():
         return "number"
-    name, rows, distinct = name_key(column.name), len(values), len(np.unique(values))
-    dense = np.ptp(values) < (2 * rows if (np.diff(values) > 0).all() else rows)
-    if distinct == rows and dense and not SUBJECT_ID.fullmatch(name):
+    name, rows, distinct = column.name, len(values), len(np.unique(values))
+    if re.fullmatch(UNNAMED, name.lower()) and distinct > rows / 20 and values.min() >= 0:
         return "row number"
     low, high = (len(f"{end:.0f}") for end in (values.min(), values.max()))
-    serial = 9 <= low == high <= 13 and distinct > 0.9 * rows and (values % 100 != 0).mean() > 0.9
-    contact = CONTACT.fullmatch(name) and low >= 6 and distinct >= 10
-    if serial or contact or _named_as_identifier(column.name, rows, distinct):
+    contact = names_a_contact(name) and low >= 6 and distinct >= 10
+    if contact or (names_a_subject(name) and _named_as_identifier(name, rows, distinct)):
         return "identifier"
-    return "category" if words(column.name)[-1:] == ["id"] and distinct <= MAX_LEVELS else "number"
+    if distinct == rows:
+        ties = rows**2 / 8 / np.ptp(np.quantile(values, [0.25, 0.75]))  # Among the middle half.
+        if ties > SURELY or np.ptp(values) < (2 * rows if (np.diff(values) > 0).all() else rows):
+            return "row number"
+    if _named_as_identifier(name, rows, distinct):
+        return "identifier"
+    if holds(name, "amount") and not holds(name, "date"):
+        return "number"
+    if numbers_are_dates(values, holds(name, "date")):
+        return "date"
+    wide = low == high and (lettered or 9 <= low <= 13)
+    if wide and distinct > 0.9 * rows and (values % 100 != 0).mean() > 0.9:
+        return "number" if spread_like_an_amount(values) else "identifier"
+    return "category" if words(name)[-1:] == ("id",) and distinct <= MAX_LEVELS else "number"
 
 
 def _of_text(name: str, counts: Any, written: Any) -> Kind:
@@ -73,28 +100,12 @@ def _of_text(name: str, counts: Any, written: Any) -> Kind:
     if _named_as_identifier(name, rows, distinct):
         return "identifier"
     coded = share(r"^[a-z]*[-_#/]?[0-9a-f-]*\d[\w-]*$") > 0.9
-    if coded and distinct > max(rows / 5, 20) and not re.search("zip|post", name_key(name)):
+    if coded and distinct > max(rows / 5, 20) and not holds(name, "postcode"):
         return "identifier"
     thin = len(once) > distinct / 2 or counts[counts < 5].sum() > rows / 2
     varied = distinct > MAX_LEVELS or (distinct > 20 and thin) or len(once) == rows > 2
-    named = CONTACT.fullmatch(name_key(name)) or PRIVATE.fullmatch(name_key(name))
+    named = names_a_contact(name) or holds(name, "private")
     private = (named and distinct >= 10) or share(r"\w@\w+\.\w") > 0.5
     people = distinct > max(rows / 10, 20) and share(r"^\pL+,? \pL") > 0.8
     prose = len(once) >= 3 and share(r"(\S+ +){4}", once) > 0.5
     return "text" if varied or private or people or prose else "category"
-
-
-def applicant_columns(table: pa.Table, columns: dict[str, Column]) -> list[str]:
-    """The columns whose equal values mean one applicant. Not a branch's or an officer's code."""
-
-    def few_repeats(name: str) -> bool:
-        cells = without_missing(table[name])
-        return bool(len(cells.unique()) > len(cells) / 5)
-
-    labels = [c.name for c in columns.values() if c.kind in ("identifier", "text")]
-    identifiers = [name for name in labels if columns[name].kind == "identifier"]
-    contacts = [name for name in labels if CONTACT.fullmatch(name_key(name))]
-    named = [name for name in identifiers if SUBJECT_ID.fullmatch(name_key(name))]
-    if any(re.match(_WHO, name_key(name)) for name in named):
-        return named
-    return list(dict.fromkeys([*named, *filter(few_repeats, [*identifiers[:1], *contacts[:1]])]))

@@ -1,7 +1,7 @@
 """A set of rows with known outcomes: all that a model is given to learn from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ class Rows:
     columns: dict[str, Column]
     role: str  # For sentences: "training rows".
     seed: int = 0  # For every draw from these rows.
-    never_blank: tuple[str, ...] = ()  # Columns in which every NaN was unreadable, not blank.
+    unreadable: dict[str, Array] = field(default_factory=dict)  # Such cells are NaN in X.
 
     def __post_init__(self) -> None:
         for array in (self.y, self.weight, self.applicant):
@@ -60,6 +60,7 @@ class Rows:
             weight=self.weight[mask],
             applicant=self.applicant[mask],
             role=role,
+            unreadable={name: cells[mask] for name, cells in self.unreadable.items()},
         )
 
     @cached_property

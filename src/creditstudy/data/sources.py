@@ -9,7 +9,8 @@ import pyarrow as pa
 from msgspec import structs
 from xxhash import xxh3_128
 
-from creditstudy.data.dataset import Data, prepare
+from creditstudy.data.dataset import Data
+from creditstudy.data.prepare import prepare
 from creditstudy.errors import StudyError
 from creditstudy.memory import fingerprint
 from creditstudy.read import spelling

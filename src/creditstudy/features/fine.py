@@ -13,6 +13,7 @@ QUANTILES = np.r_[0.01, np.arange(1, 16) / 16, 0.97, 0.99]
 CLOSE_QUANTILES = np.r_[0.002, 0.005, 0.015, np.arange(1, 32) / 32, 0.985, 0.995, 0.998]
 MAX_LEVELS = 50
 END_ROWS = 5  # The two end bins get at least this many rows, where there are enough.
+FEW_ROWS = 10
 NOISE = 2e-7  # The relative error of a number that has been stored in single precision.
 
 
@@ -53,9 +54,12 @@ def _edge_near(x: Array, i: int) -> float:
         i = max(int(x.searchsorted(x[-1])) - 1, 0)
     slack = min(len(x) // 200, i // 4, (len(x) - 1 - i) // 4)
     low, high = float(x[i - slack]), float(x[i + slack])
-    if not slack and (not i or x[i - 1] < low):  # One applicant's value: cut beside it.
-        high = max(low, math.nextafter(x[i + 1], low))
-    return roundest(low, high) if high < x[-1] else float(x[i])
+    if high == x[-1]:
+        low = high = float(x[i])
+    if low == high and x.searchsorted(low, "right") - x.searchsorted(low) < FEW_ROWS:
+        beyond = x[min(int(x.searchsorted(low, "right")), len(x) - 1)]
+        high = max(low, math.nextafter(beyond, low))  # A value of a few applicants: cut beside it.
+    return roundest(low, high)
 
 
 def _clear_of_noise(x: Array, edge: float) -> float:
@@ -71,18 +75,18 @@ def _clear_of_noise(x: Array, edge: float) -> float:
 
 
 def level_bins(values: pd.Series, rare: int, order: Sequence[str] = ()) -> Bins:
-    """A bin for each level in `order` or with `rare` rows or more, and one for all the rest."""
-    counts = np.bincount(
-        values.array.codes + np.intp(1), minlength=len(values.array.categories) + 1
-    )
-    rows = {
-        level: n for level, n in zip(values.array.categories.tolist(), counts[1:], strict=True) if n
-    }
+    """A bin for each level in order or among the commonest, and one for the less common together.
+
+    A level with fewer than `rare` rows may describe one person, so no bin names it.
+    """
+    levels = values.array.categories.tolist()
+    counts = np.bincount(values.array.codes + np.intp(1), minlength=len(levels) + 1)[1:]
+    rows = {level: n for level, n in zip(levels, counts, strict=True) if n >= max(rare, 1)}
     ordered = [level for level in dict.fromkeys(order) if level in rows][: 2 * MAX_LEVELS]
     others = [level for level in rows if level not in ordered]
     commonest = set(sorted(others, key=lambda level: -rows[level])[:MAX_LEVELS])
-    common = [level for level in others if level in commonest and rows[level] >= rare]
-    groups: list[tuple[str, ...]] = [(level,) for level in [*ordered, *common]]
-    if pooled := tuple(level for level in others if level not in common):
+    groups: list[tuple[str, ...]] = [(level,) for level in ordered]
+    groups += [(level,) for level in others if level in commonest]
+    if pooled := tuple(level for level in others if level not in commonest):
         groups.append(pooled)
     return Bins(groups=tuple(groups))

@@ -11,6 +11,7 @@ from creditstudy.arrays import Array
 from creditstudy.bins import Bins, exact
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError
+from creditstudy.features.fine import roundest
 from creditstudy.read.numbers import read_numbers
 from creditstudy.settings import Recipe
 from creditstudy.solvers.shapes import likelihood_ratio
@@ -74,4 +75,6 @@ def single_threshold(rows: Rows, column: str, recipe: Recipe) -> Threshold:
     if not len(x) or (x == 0).mean() >= 0.2:
         return Threshold(column, "==", 0, "zero")
     middle = float(np.quantile(x, 0.5, method="lower"))
+    if np.count_nonzero(x == middle) < recipe.rare_rows:  # Not one applicant's value, but near it.
+        middle = roundest(*np.quantile(x, [0.49, 0.51]))
     return Threshold(column, "<" if middle == x.max() else "<=", middle, "median")

@@ -7,7 +7,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from creditstudy.arrays import Array
-from creditstudy.card.card import Card
+from creditstudy.card.card import Card, Totals
 from creditstudy.data.rows import Rows
 from creditstudy.features.tally import Tally
 from creditstudy.memory import remembered
@@ -18,6 +18,7 @@ from creditstudy.settings import Recipe
 from creditstudy.solvers.design import Design, from_bins
 from creditstudy.solvers.loo import held_out, tolerance_at
 from creditstudy.solvers.newton import newton
+from creditstudy.solvers.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,13 @@ class Additive:
         """The probability that the whole points stand for: what is validated is what ships."""
         return self.card.probability(self.card.totals(X).points)
 
+    def decisions(self, rows: Rows) -> Totals:
+        """The rows' points, and which are approved and which referred, as in scoring."""
+        points, passes, refer = self.card.totals(rows.X)
+        for name in rows.unreadable.keys() & set(self.columns):
+            refer = refer | rows.unreadable[name]
+        return Totals(points, passes & ~refer, refer)
+
     def left_out(self, rows: Rows) -> Predictions:
         rows = rows.one_each()
         return _left_out(self.curves, rows, tolerance_at(len(rows)))
@@ -76,6 +84,10 @@ def finish(
 ) -> Additive:
     """Round the effects to a table of points, and set its cut-off."""
     effects = {column: (curves.tallies[column], e) for column, e in curves.effects().items()}
+    for column, (tally, effect) in effects.items():  # The scorecard's already run as they should.
+        if recipe.way(column) in ("up", "down") and (k := tally.ordered) and name == "ridge":
+            shape = Shape(recipe.way(column) == "up", k)
+            effect[:k] = shape.nearest(effect[:k], tally.count[:k] + 1e-9)
     card = tabulate(name, rows, recipe, curves.weights[0], effects)
     points = card.totals(rows.X).points
     fitted = Predictions(rows.y, card.probability(points), rows.weight)

@@ -10,11 +10,14 @@ from creditstudy.arrays import Array
 from creditstudy.bins import Bin, Bins
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Band, Characteristic, Line, reason_for
+from creditstudy.data.protected import ADULT, OLDEST
 from creditstudy.data.rows import Rows
 from creditstudy.features.fine import is_short, roundest
 from creditstudy.features.tally import Tally, counted
 from creditstudy.settings import Recipe
 from creditstudy.solvers.metrics import cuts
+
+ORDINARY = 0.01  # Where rare levels hold this share of the rows, any other level gets points.
 
 
 def tabulate(
@@ -31,7 +34,8 @@ def tabulate(
         intercept += average
         points = np.round((effect - average) * recipe.points.per_log_odds).astype(int)
         spread[name] = np.average(points**2, weights=tally.count)
-        if np.ptp(points[tally.count > 0]):
+        scored = points[:-1] if tally.rows[-1] < _ordinary(rows, recipe) else points
+        if len(set(scored[tally.count[: len(scored)] > 0])) > 1:
             characteristics.append(_characteristic(rows, name, recipe, *_joined(tally, points)))
     return Card(
         model=model,
@@ -40,6 +44,10 @@ def tabulate(
         cutoff=0,
         characteristics=tuple(sorted(characteristics, key=lambda each: -spread[each.name])),
     )
+
+
+def _ordinary(rows: Rows, recipe: Recipe) -> float:
+    return max(ORDINARY * len(rows), recipe.rare_rows)
 
 
 def _joined(tally: Tally, points: Array) -> tuple[Tally, Array]:
@@ -57,23 +65,27 @@ def _characteristic(
 ) -> Characteristic:
     """An answer that no training row gave gets no points."""
     bins, sources, limits, whole = tally.bins, list(range(tally.bins.unknown)), None, False
+    counts = np.array([tally.rows, tally.good, tally.bad])
     if rows.columns[name].numeric:
         x = bins.plain(rows.X[name].to_numpy())
-        limits = low, high = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
+        limits = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
         ends = tuple(dict.fromkeys(limits if len(x) else ()))
-        only_ends = ((x == low) | (x == high)).all() and len(ends) <= bins.ordinary
-        if only_ends and not tally.stated and all(map(is_short, ends)):  # As 0 and 1: no range.
+        held = [np.count_nonzero(x == end) for end in ends]
+        common = min(held, default=np.inf) >= recipe.rare_rows and all(map(is_short, ends))
+        if sum(held) == len(x) and len(ends) <= bins.ordinary and common and not tally.stated:
             sources = [bins.unknown, *range(len(ends)), *sources[bins.ordinary :]]
-            bins = Bins(special=(*ends, *bins.special))
+            bins = Bins(special=(*ends, *bins.special))  # As with 0 and 1: there is no range.
         else:
-            limits = _limits(low, high)
+            limits = _limits(x, bins, recipe.rare_rows, name in (recipe.age or []))
             whole = bool((x == np.floor(x)).all()) and all(map(float.is_integer, bins.edges))
-    counts = np.array([tally.rows, tally.good, tally.bad])
-    if name in rows.never_blank:
-        counts[:, tally.bins.blank] = 0
+    if name in rows.unreadable and rows.unreadable[name].sum() == counts[0, tally.bins.blank]:
+        counts[:, tally.bins.blank] = 0  # None of them was really blank.
+    answers = list(zip(bins, sources, strict=True))
+    if tally.rows[-1] >= _ordinary(rows, recipe):
+        answers.append((Bin(other=True), bins.unknown))
     lines = tuple(
         Line(**_counted(each, counts[:, k]), points=int(points[k]) if counts[0, k] else None)
-        for each, k in zip(bins, sources, strict=True)
+        for each, k in answers
     )
     fields = asdict(rows.columns[name])
     levels = {level for line in lines for level in line.levels}
@@ -87,16 +99,29 @@ def _counted(answers: Bin, counts: Array) -> dict[str, Any]:
     return asdict(answers) | {"rows": rows, "good": good, "bad": bad}
 
 
-def _limits(low: float, high: float) -> tuple[float, float]:
-    """Round numbers one to two training ranges beyond the data.
+def _limits(x: Array, bins: Bins, rare: int, age: bool) -> tuple[float, float]:
+    """Round numbers beyond the data, but for its few most extreme values.
 
-    Below data that was never negative, the limit is a tenth to a fifth of its least value.
+    The margin is half the range or, behind a long tail, three times that tail, and up to twice as
+    much. Below data that is not negative, the limit is a tenth to a fifth of its low values.
     """
-    span = high - low or abs(low)
-    floor = roundest(low - 2 * span, low - span)
-    if low >= 0:
+    few = min(max(rare - 1, len(x) // 10_000), len(x) // 20)
+    places = [few, len(x) // 10, -1 - len(x) // 10, -1 - few]
+    low, lowish, highish, high = np.sort(x)[places].tolist() if len(x) else [0.0] * 4
+    low, high = min([low, *bins.edges]), max([high, *bins.edges])
+    half = (high - low or abs(low) or 1) / 2
+    below, above = max(half, 3 * (lowish - low)), max(half, 3 * (high - highish))
+    floor, ceiling = (
+        roundest(low - 2 * below, low - below),
+        roundest(high + above, high + 2 * above),
+    )
+    if 0 <= low <= half / 5 and (x == 0).any():  # A count that is seldom 0.
+        floor = 0.0
+    elif low >= 0:
         floor = max(floor, roundest(low / 10, low / 5))
-    return floor, roundest(high + span, high + 2 * span)
+    if age and ADULT <= low < high < OLDEST:
+        return ADULT - 2, OLDEST
+    return floor, ceiling
 
 
 def score_bands(rows: Rows, points: Array) -> tuple[Band, ...]:

@@ -47,7 +47,7 @@ def _overlap(long: Curves, rows: Rows) -> Array:
 def _ladder(name: str, fine: Tally, effect: Array, recipe: Recipe) -> Ladder:
     """Numbers and ordered levels keep their order. Other levels fall in by their good rate."""
     used = np.flatnonzero(fine.rows[: fine.bins.ordinary])
-    rate, stated = fine.good / np.maximum(fine.count, 1e-300), recipe.direction.get(name)
+    rate, stated = fine.good / np.maximum(fine.count, 1e-300), recipe.way(name)
     ordered = used[used < fine.ordered]
     shape = Shape(True, len(used))
     if stated in ("up", "down"):
@@ -61,7 +61,16 @@ def _ladder(name: str, fine: Tally, effect: Array, recipe: Recipe) -> Ladder:
         by = effect if stated == "free" and not len(ordered) else rate
         used = used[np.argsort(by[used] if shape.rising else -by[used], kind="stable")]
     held = None if stated == "free" else shape
-    return Ladder(effect, fine.good, fine.bad, fine.rows, used, held, not stated, fine.stated)
+    return Ladder(
+        effect,
+        fine.good,
+        fine.bad,
+        fine.rows,
+        used,
+        held,
+        name not in recipe.direction,
+        fine.stated,
+    )
 
 
 def _coarse(fine: Tally, ladder: Ladder, steps: Steps) -> tuple[Tally, Array]:

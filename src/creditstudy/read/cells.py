@@ -23,7 +23,7 @@ def from_arrow(column: Any) -> Any:
         column = column.cast(column.type.value_type)
     if pa.types.is_integer(column.type) or column.type in (pa.float64(), pa.large_string()):
         return column
-    if pa.types.is_nested(column.type):
+    if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
         return _one_by_one(column.to_pandas())
     text = column.cast(pa.string())  # By way of text, a 32-bit 0.1 stays 0.1.
     fraction = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)

@@ -16,7 +16,8 @@ INFINITE = 1e75  # Products and squares of larger numbers would overflow.
 CURRENCIES = "$€£¥₹"
 GRAMMAR = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?"
-    r"(?P<before>(?:r?\p{Sc}|usd|eur|gbp|chf|inr)?) ?(?P<minus>-?)"
+    r"(?P<before>(?:\pL{0,2}\p{Sc}|"
+    r"(?:r|rs|rp|rm|kr|ksh|usd|eur|gbp|chf|inr|idr|zar|ngn)\.?)?) ?(?P<minus>-?)"
     r"(?P<digits>[\d.,' ]*\d\.?)(?P<power>(?:e[-+]?\d{1,3})?)(?P<trail>[-+]?) ?"
     r"(?P<after>[%\p{Sc}\pL]*?)s?(?P<close>\)?)$"
 )
@@ -59,14 +60,13 @@ class Spellings:
         parts = pc.extract_regex(text, GRAMMAR)
         part = {field.name: pc.struct_field(parts, field.name) for field in parts.type}
         self.digits, self.power = part["digits"], part["power"]
-        self.unit = pc.coalesce(
-            pc.if_else(pc.equal(part["after"], ""), None, part["after"]), part["before"]
-        )
+        before = pc.utf8_rtrim(part["before"], ".")
+        self.unit = pc.if_else(pc.equal(part["after"], ""), before, part["after"])
         bracket, closed, minus = (
             _flags(pc.not_equal(part[k], "")) for k in ("open", "close", "minus")
         )
-        before, after = (_flags(pc.equal(part[k], "-")) for k in ("sign", "trail"))
-        signs = np.sum([bracket, minus, before, after], axis=0)
+        leading, trailing = (_flags(pc.equal(part[k], "-")) for k in ("sign", "trail"))
+        signs = np.sum([bracket, minus, leading, trailing], axis=0)
         self.negative, sound = signs > 0, (signs <= 1) & (bracket == closed)
         self.valid = {
             mark: _flags(pc.match_substring_regex(self.digits, pattern)) & sound

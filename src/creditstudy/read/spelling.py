@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from creditstudy.errors import StudyError, suggestion
 
@@ -32,8 +33,12 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_]", "", key(name))
 
 
-def words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+@lru_cache(4096)
+def words(name: str) -> tuple[str, ...]:
+    """The runs of letters in a name, in lower case and without accents."""
+    spaced = re.sub(r"(?<=[a-zà-ÿа-я])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
+    return tuple(re.findall(r"[^\W\d_]+", bare))
 
 
 def match(name: str, names: Sequence[str]) -> str | None:

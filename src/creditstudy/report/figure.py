@@ -42,6 +42,9 @@ def use_house_style() -> None:
     if shell := get_ipython():
         formatters: Any = shell.display_formatter
         formatters.ipython_display_formatter.for_type(Figure, _display)
+        if "inline" in plt.get_backend():
+            plt.close(plt.figure())  # The first figure installs a hook that draws each one twice.
+            plt.uninstall_repl_displayhook()
 
 
 def panel(

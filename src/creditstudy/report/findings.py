@@ -1,13 +1,13 @@
 """The verdict in words. Every sentence here is computed from the study's own results."""
 
+import re
+
 import numpy as np
 
-from creditstudy.data.exclusions import is_protected
+from creditstudy.data.dataset import Data
 from creditstudy.errors import count, listed
-from creditstudy.features.candidates import MAX_COLUMNS
 from creditstudy.models.cutoff import aim
 from creditstudy.settings import Recipe
-from creditstudy.validation.screen import STRONG
 from creditstudy.validation.verdict import Verdict
 
 NAMES = {
@@ -22,29 +22,25 @@ POLICIES = {
     "past approval rate": "comes closest to the share that was approved in the past",
     "provisional": "is provisional: it declines those whose chance of bad is above the bad rate",
 }
+REVERSALS = {
+    "skipped by the study": "Empty “skip_rows” to use them.",
+    "outcome blank or indeterminate": "Name their outcome under “good” or “bad” to use them.",
+    "a blank cell (complete cases only)": "Remove “missing” to use them.",
+    "same applicant as a hold-out row": "Set “applicant = []” if they are different people.",
+}
 OMISSIONS = {
     "weak": "It adds too little to the others to be worth its lines.",
     "contrary": "Beside the others, its points would run against its bad rate or stated direction.",
     "crowded out": "The table already has as many characteristics as it may.",
 }
-MEANING = {
-    "decision": (
-        "The target is a past decision, so the model imitates that decision, faults included. It "
-        "does not measure risk."
-    ),
-    "repayment": (
-        "The target is repayment, which is known only for loans that were granted. Declined "
-        "applicants are unobserved, so the model is untested on people like them."
-    ),
-    "unknown": (
-        "The study does not say what the target records (its “outcome”). If a past decision, the "
-        "model imitates it and does not measure risk. If repayment, declined applicants are "
-        "unobserved."
-    ),
-}
 
 
 def headline(v: Verdict) -> str:
+    if v.data.leaks and v.recommended not in v.beats_chance:
+        return (
+            f"With {listed(v.data.leaks, 3)} left out as a suspected leak, the model is no better "
+            "than chance. If that is known when the application is made, put it back with “keep”."
+        )
     if not v.beats_chance:
         return "No model beats chance on this data, so none should be used to decide."
     if v.recommended not in v.beats_chance:
@@ -68,20 +64,21 @@ def headline(v: Verdict) -> str:
 def figures(v: Verdict) -> list[tuple[str, str, str]]:
     auc, (ours, everyone, nobody) = v.chosen.auc_interval, v.rules.to_dict("records")
     bad_rate = f"{ours['bad rate']:.1%}" if ours["approved"] else "none"
+    referred = f"; {v.referred:.1%} are referred" if v.referred else ""
     last = ("Good declined", f"{ours['good declined']:.0%}", "of the good applicants")
-    if _judged_by_cost(v):
+    if judged_by_cost(v):
         name, digits = ("Cost per applicant", ".3g") if v.study.costs else ("Error rate", ".1%")
         rival, verb = min((everyone["cost"], "approved"), (nobody["cost"], "declined"))
         last = (name, f"{ours['cost']:{digits}}", f"{rival:{digits}} if all are {verb}")
     return [
         ("Nested AUC", f"{auc.value:.3f}", f"95% interval {auc.low:.3f} to {auc.high:.3f}"),
-        ("Approved", f"{ours['approved']:.0%}", f"at {v.card.cutoff} points or more"),
+        ("Approved", f"{ours['approved']:.0%}", f"at {v.card.cutoff} points or more{referred}"),
         ("Bad among approved", bad_rate, f"{everyone['bad rate']:.1%} among everyone"),
         last,
     ]
 
 
-def _judged_by_cost(v: Verdict) -> bool:
+def judged_by_cost(v: Verdict) -> bool:
     return bool(v.study.costs) or aim(v.study) == "accuracy"
 
 
@@ -90,15 +87,36 @@ def drivers(v: Verdict) -> str:
     if not titles:
         return "Nothing: no column earned any points, so everyone gets the same answer."
     text = (
-        f"Points vary most with {listed(titles[:4])}. The table has {count(v.card.lines, 'line')} "
-        f"on {len(titles)} of the {count(v.data.train.X.shape[1], 'predictor')}."
+        f"The table has {count(v.card.lines, 'line')} on {len(titles)} of the "
+        f"{count(v.data.train.X.shape[1], 'predictor')}. From the most telling down: "
+        f"{listed(titles, 60)}."
     )
+    if coded := [c.name for c in v.card.characteristics if v.study.codes(c.name)]:
+        text += f" Special codes have their own lines in {listed(coded, 3)}; see “special”."
     contrary = [name for name, why in v.omitted.items() if why == "contrary"]
     if observed := [name for name in contrary if name not in v.study.direction]:
         text += f" Left out, as points could only run against the bad rate: {listed(observed)}."
     if stated := [name for name in contrary if name in v.study.direction]:
         text += f" Left out, as points could only run against the stated way: {listed(stated)}."
     return text
+
+
+def left_out(data: Data) -> list[str]:
+    """Each kind of column and row that no model saw, and how to reverse that."""
+    kinds: dict[str, list[str]] = {}
+    for name, why in data.excluded.items():
+        kinds.setdefault(re.sub(r" \(out-of-fold.*| of “.*", "", why), []).append(name)
+    found = [f"{listed(names, 30)}: {why}." for why, names in kinds.items()]
+    if any(why not in ("empty", "constant") and "the study" not in why for why in kinds):
+        found.append("To put a column back, name it in “keep” (--keep COLUMN).")
+    for why, rows in data.set_aside.items():
+        found.append(f"{count(rows, 'row')} set aside: {why}. {REVERSALS[why]}")
+    return found
+
+
+def stand_ins(v: Verdict, name: str) -> str:
+    found = [f"“{other}” (AUC {auc:.2f})" for other, auc in v.proxies[name].items()]
+    return f"Scored characteristics that predict “{name}”: {', '.join(found) or 'none'}."
 
 
 def quality(v: Verdict) -> str:
@@ -138,8 +156,9 @@ def rule(v: Verdict) -> str:
 
 def price(v: Verdict) -> str:
     ours, approve, decline = v.rules["cost"]
-    declines = f"It declines {v.rules['good declined'].iloc[0]:.0%} of the good applicants"
-    if not _judged_by_cost(v):
+    verb = "declines or refers" if v.referred else "declines"
+    declines = f"It {verb} {v.rules['good declined'].iloc[0]:.0%} of the good applicants"
+    if not judged_by_cost(v):
         return f"{declines} and {v.rules['bad declined'].iloc[0]:.0%} of the bad."
     verb, digits = (
         ("costs {} per applicant", ".3g") if v.study.costs else ("is wrong for {} of all", ".1%")
@@ -167,71 +186,3 @@ def challengers(v: Verdict) -> str:
         if gap.low > 0
     ]
     return " ".join(better)
-
-
-def worries(v: Verdict) -> list[str]:
-    """What could make the figures mislead, the gravest first."""
-    data, auc, found = v.data, v.chosen.auc_interval, []
-    if data.leaks:
-        found.append(
-            f"Left out because each alone gives the outcome away: {listed(data.leaks)}. Related "
-            "columns, also recorded after the outcome, may remain and inflate every figure here. "
-            "Remove them with --drop COLUMN (DROP= in make)."
-        )
-    if strong := [name for name in data.train.X.columns if data.strength[name] >= STRONG]:
-        found.append(
-            f"Suspiciously strong alone (AUC of {STRONG} or more): {listed(strong)}. Check that "
-            "this is known when the application is made."
-        )
-    if back := [name for name in data.train.X.columns if is_protected(data.columns[name], v.study)]:
-        used = [c.name for c in v.card.characteristics if c.name in back]
-        found.append(
-            f"The study puts protected columns back among the predictors: {listed(back)}. The "
-            f"table of points uses {listed(used) or 'none of them'}."
-        )
-    for name, audit in v.audits.items():
-        group, ratio = min(audit[["group", "approval ratio"]].to_numpy(), key=lambda r: r[1].value)
-        if ratio.value < 0.8 and ratio.high < 1:
-            found.append(
-                f"Approval is uneven by “{name}”: the group “{group}” is approved "
-                f"{ratio.value:.2f} times as often as the most approved one."
-            )
-    ours, *trivial = v.rules["cost"]
-    if _judged_by_cost(v) and ours >= min(trivial):
-        found.append(
-            "The rule does no better than "
-            f"{'approving' if trivial[0] <= trivial[1] else 'declining'} everyone."
-        )
-    if aim(v.study) == "provisional":
-        found.append(
-            "The cut-off is provisional. Set “costs”, “approval_rate” or “cutoff” in study.toml "
-            "to make it a business choice."
-        )
-    if auc.high - auc.low > 0.2:
-        found.append(
-            f"With only {v.chosen.auc.fewest:,} rows in the smaller class, every figure is very "
-            "uncertain."
-        )
-    if v.holdout and v.holdout["psi"] > 0.1 + 2 * v.holdout["psi by chance"]:
-        found.append(
-            "The hold-out's scores are spread differently from the training rows' (PSI "
-            f"{v.holdout['psi']:.2f})."
-        )
-    if (holdout := v.aucs[v.recommended].holdout) and holdout.high < auc.value:
-        found.append(f"The model does clearly worse on the hold-out, with an AUC of {holdout}.")
-    if (referred := v.chosen.referred.mean()) >= 0.02:
-        found.append(
-            f"{referred:.0%} of held-out applications had an answer that training had not seen, "
-            "and would be referred to a person."
-        )
-    if data.unreadable:
-        found.append(
-            "Cells that are not readable as numbers were taken as blank in "
-            f"{listed(data.unreadable)}."
-        )
-    if data.train.X.shape[1] > MAX_COLUMNS:
-        found.append(
-            f"Of {data.train.X.shape[1]:,} predictors, each fit considered only the {MAX_COLUMNS} "
-            "strongest."
-        )
-    return [*found, *filter(None, [challengers(v)]), MEANING[v.study.outcome]]

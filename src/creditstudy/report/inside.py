@@ -19,7 +19,7 @@ from creditstudy import api
 from creditstudy.data.dataset import Data
 from creditstudy.data.sources import checksums
 from creditstudy.memory import remember, remembering
-from creditstudy.report import results
+from creditstudy.report import findings, results
 from creditstudy.study import build, open_study
 from creditstudy.validation.nested import MODELS, predict_fold
 from creditstudy.validation.verdict import Verdict, aucs, shorter
@@ -52,7 +52,7 @@ def reset(folder: str) -> None:
 
 
 def prepare(settings: dict[str, Any], file: str) -> str:
-    """Read the data, and write the study with all that was inferred. Returns a line about it."""
+    """Read the data, and write the study with all that was inferred. Returns an account of it."""
     data = api.from_study(build(settings))
     note = "# Every setting as resolved. Edit it, then run: creditstudy report PATH/study.toml\n"
     Path(file).write_bytes((note + data.study.toml()).encode())
@@ -62,7 +62,9 @@ def prepare(settings: dict[str, Any], file: str) -> str:
     for library in ("seaborn", "sklearn.ensemble"):  # Two threads must not import at once.
         import_module(library)
     threading.Thread(target=_work_ahead, args=(data,), daemon=True).start()
-    return f"{data.train}, {data.train.X.shape[1]:,} predictors, {data.test or 'no hold-out'}"
+    size = f"{data.train}, {data.train.X.shape[1]:,} predictors, {data.test or 'no hold-out'}"
+    left_out = "".join(f"\n  - {line}" for line in findings.left_out(data))
+    return f"{size}\nLeft out:{left_out}" if left_out else size
 
 
 def _work_ahead(data: Data) -> None:

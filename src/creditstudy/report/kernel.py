@@ -39,6 +39,7 @@ class Kernel:
         except papermill.PapermillExecutionError as error:
             cause = _cause(error).splitlines()[0][:400]
             raise StudyError(f"{name} failed in code cell {error.exec_count}: {cause}") from None
+        del done.metadata["papermill"]["input_path"]  # A whole copy of the notebook.
         outputs = (output for cell in done.cells for output in cell.get("outputs", []))
         if any(output.output_type == "error" for output in outputs):
             raise StudyError(f"{name} failed: it called exit() before its end.")

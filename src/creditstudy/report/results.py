@@ -30,9 +30,10 @@ def _metrics(card: Card, v: Verdict) -> dict[str, Any]:
         "recommended": v.recommended,
         "beats_chance": v.recommended in v.beats_chance,
         "excluded": v.data.excluded,
+        "set_aside": v.data.set_aside,
         "models": {name: _model(v, name) for name in v.nested},
         "cutoff_points": card.cutoff,
-        "rule": keyed(v.rules.iloc[0]),
+        "rule": keyed(v.rules.iloc[0]) | {"referred": v.referred},
         "holdout": keyed(v.holdout),
     }
 

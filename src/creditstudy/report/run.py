@@ -1,12 +1,13 @@
 """Make a report: check and read the data, run the notebooks in order, render, publish."""
 
+import json
 import shlex
 import time
 from pathlib import Path
 from typing import Any
 
 from creditstudy import paths
-from creditstudy.errors import StudyError
+from creditstudy.errors import StudyError, listed
 from creditstudy.read.download import sha256
 from creditstudy.report import kernel, notebooks, publish
 from creditstudy.study import absence, open_study, study_file
@@ -45,6 +46,8 @@ def report(source: str, out: Path | None, **options: Any) -> Path:
     files["index.html"] = html.encode()
     for path in publish.publish(files, out, inputs):
         print(f"Your edited copy is kept as {path}")
+    scored = [each["name"] for each in json.loads(files["model.json"])["characteristics"]]
+    print(f"Scored: {listed(scored, 60) or 'nothing'}.")
     print(f"Report: {out / 'index.html'}")
     return out
 

@@ -12,6 +12,7 @@ from creditstudy.card.card import Card
 from creditstudy.errors import StudyError
 from creditstudy.report import findings
 from creditstudy.report.figure import COLOURS
+from creditstudy.report.worries import worries
 from creditstudy.solvers.metrics import Interval
 from creditstudy.validation.verdict import Verdict
 
@@ -54,9 +55,14 @@ def summary(verdict: Verdict) -> None:
     say(findings.quality(verdict), lead="How good.")
     say(findings.rule(verdict), findings.price(verdict), lead="The rule.")
     say(findings.drivers(verdict), lead="What drives it.")
-    lead, worries = "What to worry about.", findings.worries(verdict)
-    entries = "".join(f"<li>{escape(worry)}</li>" for worry in worries)
-    _show(f"<p><strong>{lead}</strong></p><ul>{entries}</ul>", "\n- ".join([lead, *worries]))
+    _bullets("What to worry about.", worries(verdict))
+    _bullets("Left out.", findings.left_out(verdict.data))
+
+
+def _bullets(lead: str, items: list[str]) -> None:
+    if items:
+        entries = "".join(f"<li>{escape(item)}</li>" for item in items)
+        _show(f"<p><strong>{lead}</strong></p><ul>{entries}</ul>", "\n- ".join([lead, *items]))
 
 
 def points_table(card: Card) -> None:

@@ -2,18 +2,20 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import chdtrc
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins
+from creditstudy.card.card import Card
 from creditstudy.data.dataset import Data
-from creditstudy.data.exclusions import is_age
 from creditstudy.features.fine import level_bins, roundest
-from creditstudy.read.columns import Column
-from creditstudy.solvers.metrics import Z95, Interval, effective_rows, share
+from creditstudy.solvers.metrics import Z95, Interval, auc, effective_rows, share
+from creditstudy.solvers.shapes import likelihood_ratio
 
-AGE_BANDS = Bins((24.0, 34.0, 49.0, 64.0))
 SMALLEST_GROUP = 10  # Smaller groups are pooled, and then not shown if still smaller.
 SIZEABLE = 30  # The group that the others are measured against has this many rows, if any has.
+PROXY = 0.6
 
 
 def audits(data: Data, approved: Array) -> dict[str, pd.DataFrame]:
@@ -25,7 +27,7 @@ def audits(data: Data, approved: Array) -> dict[str, pd.DataFrame]:
 def _audit(data: Data, name: str, approved: Array) -> pd.DataFrame:
     """Approval and error rates for each group, and its approval rate over the highest group's."""
     y, weight = data.train.y, data.train.weight
-    bins = _groups(data.audit[name], data.columns[name])
+    bins = _groups(data.audit[name])
     codes, labels = bins.assign(data.audit[name]), bins.labels()
     groups = [codes == k for k in np.flatnonzero(np.bincount(codes) >= SMALLEST_GROUP)]
 
@@ -47,25 +49,66 @@ def _audit(data: Data, name: str, approved: Array) -> pd.DataFrame:
     )
 
 
-def _groups(values: pd.Series, column: Column) -> Bins:
-    if not column.numeric:
+def proxies(data: Data, card: Card) -> dict[str, dict[str, float]]:
+    """For each audited column, the scored characteristics that predict it, strongest first.
+
+    The measure is the AUC with which a characteristic's lines pick out one sizeable group.
+    """
+    found: dict[str, dict[str, float]] = {}
+    lines = {each.name: each.bins.assign(data.train.X[each.name]) for each in card.characteristics}
+    for name, values in data.audit.items():
+        codes, strength = _groups(values).assign(values).astype(int), {}
+        for other, line in lines.items():
+            counts = np.bincount(256 * codes + line, minlength=256 * (codes.max() + 1)).reshape(
+                -1, 256
+            )
+            counts = counts[:, counts.any(axis=0)]
+            everyone = counts.sum(axis=0)
+            groups = [g for g in counts if SIZEABLE <= g.sum() <= everyone.sum() - SIZEABLE]
+            strength[other] = max((_picks_out(group, everyone) for group in groups), default=0)
+        ranked = sorted(strength.items(), key=lambda item: -item[1])
+        found[str(name)] = {other: auc for other, auc in ranked if auc >= PROXY and other != name}
+    return found
+
+
+def _picks_out(group: Array, everyone: Array) -> float:
+    """From their rows on each line; 0 unless they are spread more differently than by chance."""
+    if chdtrc(max(len(group) - 1, 1), likelihood_ratio(group, everyone - group)) > 0.001:
+        return 0
+    return auc(
+        np.repeat([1, 0], len(group)), np.tile(group / everyone, 2), np.r_[group, everyone - group]
+    )
+
+
+def _groups(values: pd.Series) -> Bins:
+    if values.dtype == "category":
         return level_bins(values, SMALLEST_GROUP)
     x = values.dropna().to_numpy()
     if len(codes := np.unique(x)) <= 10:
         return Bins(special=tuple(codes))
-    if is_age(column) and 14 < np.median(x) < 100:
-        return AGE_BANDS
     quartiles = np.quantile(x, [[0.24, 0.26], [0.49, 0.51], [0.74, 0.76]])
     return Bins(tuple(sorted({roundest(*around) for around in quartiles})))
 
 
 def _ratio(approved: Array, weight: Array, group: Array, best: Array | None) -> Interval:
-    """A ratio of two shares, with Katz's interval. The group it is measured against has none."""
+    """A ratio of two shares, with its score interval. The group it is measured against has none."""
     if best is None or group is best or not approved[best].any():
         return Interval(1, np.nan, np.nan)
     rates = np.array([share(approved[g], weight[g]).value for g in (group, best)])
-    sizes = np.array([effective_rows(weight[g]) for g in (group, best)])
-    hits, sizes = rates * sizes + 0.5, sizes + 0.5  # Half a row more, so that none is no trouble.
-    spread = np.exp(Z95 * np.sqrt(np.sum(1 / hits - 1 / sizes)))
-    value, centre = float(rates[0] / rates[1]), (hits[0] / sizes[0]) / (hits[1] / sizes[1])
-    return Interval(value, min(centre / spread, value), centre * spread)
+    return score_interval(rates, np.array([effective_rows(weight[g]) for g in (group, best)]))
+
+
+def score_interval(rates: Array, sizes: Array) -> Interval:
+    """Koopman's: the ratios of the first rate to the second that a chi-square test lets stand."""
+    hits, value = rates * sizes, float(rates[0] / rates[1])
+
+    def excess(ratio: float) -> float:
+        # The likeliest second rate, given the ratio, is a root of a quadratic.
+        a, c = ratio * sizes.sum(), hits.sum()
+        b = ratio * (sizes[0] + hits[1]) + hits[0] + sizes[1]
+        second = 2 * c / (b + np.sqrt(max(b**2 - 4 * a * c, 0)))
+        p = np.clip([ratio * second, second], 1e-12, 1 - 1e-12)
+        return float(np.sum((hits - sizes * p) ** 2 / (sizes * p * (1 - p))) - Z95**2)
+
+    low = brentq(excess, value / 1e6, value) if value else 0.0
+    return Interval(value, low, brentq(excess, max(value, 1e-9), 1e6 * max(value, 1)))

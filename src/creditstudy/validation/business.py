@@ -9,13 +9,14 @@ import pandas as pd
 from creditstudy.arrays import Array
 from creditstudy.card.card import Card
 from creditstudy.data.rows import Rows
+from creditstudy.models.additive import Additive
 from creditstudy.settings import Costs
 from creditstudy.solvers import metrics
 from creditstudy.validation.nested import Nested
 
 
 def effect(rows: Rows, approved: Array, costs: Costs | None) -> dict[str, float]:
-    """Without costs, both mistakes cost 1, so the cost is the error rate."""
+    """Without costs, the cost is the error rate. A referral counts as not approved."""
     costs = costs or Costs(1, 1)
     shares = metrics.confusion(rows.y, approved, rows.weight) / rows.weight.sum()
     (bad_declined, bad_approved), (good_declined, good_approved) = shares.tolist()
@@ -61,14 +62,17 @@ def trade_off(nested: Nested, card: Card, costs: Costs | None) -> pd.DataFrame:
     cutoffs = sorted(
         set(map(card.points_for, metrics.cuts(nested.p, 10, nested.weight))) | {card.cutoff}
     )
-    effects = [effect(nested.rows, nested.p >= card.probability(c), costs) for c in cutoffs]
+    effects = [
+        effect(nested.rows, (nested.p >= card.probability(c)) & ~nested.referred, costs)
+        for c in cutoffs
+    ]
     return pd.DataFrame(effects, cutoffs)
 
 
-def on_holdout(card: Card, train: Rows, test: Rows, costs: Costs | None) -> dict[str, float]:
+def on_holdout(model: Additive, train: Rows, test: Rows, costs: Costs | None) -> dict[str, float]:
     """The saved model and its rule on rows that it has never seen."""
-    points, approved, referred = card.totals(test.X)
-    psi, by_chance = metrics.psi(card.totals(train.X).points, points, train.weight, test.weight)
+    points, approved, referred = model.decisions(test)
+    psi, by_chance = metrics.psi(model.decisions(train).points, points, train.weight, test.weight)
     drift = {"psi": psi, "psi by chance": by_chance}
     referrals = {"referred": metrics.share(referred, test.weight).value}
     return effect(test, approved, costs) | referrals | drift

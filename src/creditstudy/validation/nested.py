@@ -44,7 +44,7 @@ def predict_fold(rows: Rows, name: str, recipe: Recipe, fold: int, folds: int) -
     probe = model.predict(rows.X.iloc[:: len(rows) // PROBE_ROWS + 1])
     if isinstance(model, Additive):
         card = model.card
-        points, approved, referred = card.totals(test.X)
+        points, approved, referred = model.decisions(test)
         return Fold(card.probability(points), probe, approved, referred, model.columns, card.lines)
     nobody = np.zeros(len(test), bool)
     return Fold(model.predict(test.X), probe, nobody, nobody, model.columns)

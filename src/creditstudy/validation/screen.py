@@ -7,7 +7,6 @@ import pandas as pd
 
 from creditstudy.arrays import Array
 from creditstudy.data.dataset import Data, without
-from creditstudy.data.exclusions import is_protected
 from creditstudy.data.rows import Rows
 from creditstudy.features.fine import quantile_bins
 from creditstudy.settings import Study
@@ -21,7 +20,7 @@ def screened(data: Data) -> Data:
     train, study = data.train, data.study
     reasons: dict[str, str] = {}
     strength: dict[str, float] = {}
-    protected = [name for name in data.audit.columns if is_protected(data.columns[name], study)]
+    protected = [name for name in data.audit.columns if name in study.protected]
     seen = {_digest(data.audit[name]): name for name in protected}
     cell = 2 * train.folds(study.folds) + train.y
     for name in train.X.columns:

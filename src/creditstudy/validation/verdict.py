@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from creditstudy.data.dataset import Data
@@ -12,7 +13,7 @@ from creditstudy.models.ship import TABLES, ship
 from creditstudy.settings import Recipe
 from creditstudy.solvers.metrics import Interval, auc_interval
 from creditstudy.validation import business
-from creditstudy.validation.audit import audits
+from creditstudy.validation.audit import audits, proxies
 from creditstudy.validation.nested import MODELS, Nested
 
 SIZES = (1, 3, 6, 10, 15, 25)  # In characteristics.
@@ -52,13 +53,16 @@ class Verdict:
         train, recipe, folds, costs = data.train, data.recipe, data.study.folds, data.study.costs
         with remembering():  # Every scorecard of a fold starts from that fold's ridge.
             self.card = ship(data)
-            self.omitted = TABLES[self.recommended](train, recipe).omitted
+            model = TABLES[self.recommended](train, recipe)
             self.nested = {name: Nested(train, name, recipe, folds) for name in MODELS}
             self.shorter = [Nested(train, "scorecard", each, folds) for each in shorter(data)]
             self.aucs = {name: aucs(data, name) for name in MODELS}
+        self.omitted = model.omitted
         self.chosen = self.nested[self.recommended]
         self.beats_chance = [name for name, n in self.nested.items() if n.auc_interval.low > 0.5]
         self.rules = business.rules(self.chosen, costs)
         self.trade_off = business.trade_off(self.chosen, self.card, costs)
         self.audits = audits(data, self.chosen.approved)
-        self.holdout = business.on_holdout(self.card, train, data.test, costs) if data.test else {}
+        self.proxies = proxies(data, self.card)
+        self.referred = float(np.average(self.chosen.referred, weights=train.weight))
+        self.holdout = business.on_holdout(model, train, data.test, costs) if data.test else {}

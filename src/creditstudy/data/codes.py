@@ -1,0 +1,59 @@
+"""Codes among numbers: values that stand for an answer such as "no record", not for a quantity."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from creditstudy.arrays import Array
+from creditstudy.bins import exact
+from creditstudy.read.numbers import encode, numbers_among
+from creditstudy.read.spelling import key, tidy
+
+MOST = 4  # Codes at each end of the values.
+FEWEST_ROWS = 5  # For all the codes at one end together.
+CODE_LIKE = r"-\d{1,2}|-?(9+[5-9]|88+|77+)(\.9+)?"
+
+
+def sentinels(values: Array, rare: int) -> list[float]:
+    """Values at either end that are repeated, and apart from the rest."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    high = _apart(distinct, counts, rare)
+    rest = slice(len(distinct) - high)
+    low = _apart(distinct[rest][::-1], counts[rest][::-1], rare)
+    return [*distinct[:low].tolist(), *distinct[len(distinct) - high :].tolist()]
+
+
+def _apart(values: Array, counts: Array, rare: int) -> int:
+    """How many of the last of these sorted values are codes."""
+    for k in range(min(MOST, len(values) - 2), 0, -1):
+        rest, codes, rows = values[:-k], values[-k:], counts[-k:]
+        gap, span = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0])
+        tail = abs(rest[-1] - rest[-10:][0])  # How spread out the values next to the gap are.
+        if rows.sum() < FEWEST_ROWS:
+            continue
+        if all(re.fullmatch(CODE_LIKE, exact(code)) for code in codes):
+            below_zero = codes[0] < 0 <= rest[-1] < rest[0]
+            spike = k == 1 and len(rest) >= 10 and rows[0] > 2 * counts[-2]
+            if gap > 2 * tail or (below_zero and (gap >= 2 or spike)):
+                return k
+        elif k == 1 and rows[0] >= rare and len(rest) >= 20:
+            no_score = codes[0] == 0 and gap > max(span / 3, 2 * tail)  # As 0, then 300 to 850.
+            if gap > 5 * span or no_score:
+                return k
+    return 0
+
+
+def recurring_words(cells: Any, rare: int) -> list[str]:
+    """Of a numeric column's unreadable cells, those that recur and are no misspelled number."""
+    where, written = encode(cells)
+    rows: dict[str, int] = {}
+    spelled: dict[str, str] = {}
+    for cell, n in zip(map(str, written.to_pylist()), np.bincount(where), strict=True):
+        word = spelled.setdefault(key(cell), tidy(cell))
+        rows[word] = rows.get(word, 0) + n
+    common = sorted((word for word in rows if rows[word] >= rare), key=lambda word: -rows[word])
+    numbers = numbers_among(common)
+    return [w for w in common if w not in numbers and not re.fullmatch("[-+]?inf(inity)?", key(w))][
+        :20
+    ]

@@ -1,0 +1,200 @@
+"""From a table of cells to a study's data, filling in all that the study leaves open."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from msgspec import structs
+
+from creditstudy.arrays import Array
+from creditstudy.bins import Bins
+from creditstudy.data import applicants, split
+from creditstudy.data.codes import recurring_words, sentinels
+from creditstudy.data.dataset import Data
+from creditstudy.data.exclusions import audited, ruled_out
+from creditstudy.data.infer import infer_columns
+from creditstudy.data.order import level_orders
+from creditstudy.data.outcome import read_outcome
+from creditstudy.data.protected import is_age, is_protected
+from creditstudy.data.roles import spread_like_an_amount
+from creditstudy.data.rows import Rows
+from creditstudy.errors import StudyError, listed, suggestion
+from creditstudy.read import spelling
+from creditstudy.read.columns import Column
+from creditstudy.settings import BY_COLUMN, Holdout, Study
+
+
+def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
+    """Rows past `first_file` are a hold-out file's."""
+    if not first_file:
+        raise StudyError("The table has no rows below its header. Export it again.")
+    # 1. The outcome and the hold-out; then each column's type, from the other rows.
+    study = _respelled(study, table.column_names)
+    y, good, bad = read_outcome(table[study.target], study)
+    held = split.held_out(table, first_file, study)
+    seen = table.filter(~held) if held.any() else table
+    columns = infer_columns(seen, study)
+    types = {name: column.kind for name, column in columns.items()}
+    study = structs.replace(study, good=good, bad=bad, types=types)
+    _check_numeric_settings(study)
+
+    # 2. The cells, and what the rows outside the hold-out show of each column.
+    frame, unreadable, special = _cells(table, columns, ~held, study)
+    study = structs.replace(study, special=special)
+    study = _with_roles(study, columns, frame[~held] if held.any() else frame)
+
+    # 3. Who is who.
+    by_copy = study.applicant != []
+    if study.applicant is None:
+        study, columns = _with_keys(study, columns, frame, seen, y[~held])
+    sure, likely, duplicates = applicants.copies(frame, y, _nearly_empty(frame, study))
+    keys, none = table.select(study.applicant or []), np.empty((2, 0), int)
+    applicant, surely = (
+        applicants.numbered(keys, links if by_copy else none, len(y)) for links in (likely, sure)
+    )
+
+    # 4. Some columns are left out and some rows set aside. The rest are for training or held out.
+    excluded = {
+        name: why for name, c in columns.items() if (why := ruled_out(c, frame.get(name), study))
+    }
+    X = frame[[name for name in frame.columns if name not in excluded]]
+    used, set_aside = split.usable_rows(X, y, surely, held, study)
+    training = used & ~held
+    for name in X.columns:
+        if not columns[name].numeric:
+            columns[name] = columns[name].with_spellings(seen[name], X[name].cat.categories)
+    unreadable = {name: mask for name, mask in unreadable.items() if name in X}
+    rows = Rows(X, y, np.ones(len(y)), applicant, columns, "rows", study.seed, unreadable)
+    train, test = rows.take(training, "training rows"), rows.take(used & held, "hold-out rows")
+    _check_classes(train, test, study)
+    return Data(
+        study=study,
+        train=train,
+        test=test or None,
+        audit=audited(frame, table, columns, study)[training].reset_index(drop=True),
+        columns=columns,
+        header=table.column_names,
+        excluded=excluded,
+        strength={},
+        unreadable={name: int(mask.sum()) for name, mask in unreadable.items()},
+        set_aside=set_aside,
+        duplicates=int(duplicates),
+    )
+
+
+def _cells(
+    table: pa.Table, columns: dict[str, Column], seen: Array, study: Study
+) -> tuple[pd.DataFrame, dict[str, Array], dict[str, list[float | str]]]:
+    """The numbers and categories, which cells are unreadable, and each column's special codes."""
+    values, unreadable, special = {}, {}, {}
+    for name, column in columns.items():
+        if column.kind == "category":
+            values[name], _ = column.read(table[name])
+        elif column.numeric:
+            codes = list(study.codes(name))
+            values[name], odd = column.read(table[name], codes)
+            stated = isinstance(study.special, dict) and name in study.special
+            if not stated:
+                plain = Bins(special=tuple(codes)).plain(values[name].to_numpy()[seen])
+                codes += sentinels(plain, study.rare_rows)
+                if (odd & seen).any():
+                    codes += recurring_words(table[name].filter(odd & seen), study.rare_rows)
+                    values[name], odd = column.read(table[name], codes)
+            if codes or stated:
+                special[name] = codes
+            if odd.any():
+                unreadable[name] = odd
+    return pd.DataFrame(values, range(len(table)), copy=False), unreadable, special
+
+
+def _with_roles(study: Study, columns: dict[str, Column], frame: pd.DataFrame) -> Study:
+    """The study with its protected columns, its ages and the order of its levels filled in."""
+    found = [name for name, column in columns.items() if is_protected(column, frame.get(name))]
+    ages = [name for name in frame.columns if is_age(columns[name])]
+    return structs.replace(
+        study,
+        protected=list(dict.fromkeys([*study.protected, *found])),
+        age=ages or None if study.age is None else study.age,
+        order=level_orders(frame, study),
+    )
+
+
+def _with_keys(
+    study: Study, columns: dict[str, Column], frame: pd.DataFrame, seen: pa.Table, y: Array
+) -> tuple[Study, dict[str, Column]]:
+    """The study with its applicants' keys. One found by its values is a label, unless an amount."""
+
+    def is_label(name: str) -> bool:
+        if not columns[name].numeric:
+            return columns[name].kind in ("identifier", "text")
+        x = frame[name].dropna().to_numpy()
+        return bool((x == np.floor(x)).all()) and not spread_like_an_amount(x)
+
+    keys = applicants.named_keys(seen, columns)
+    if all(len(seen[key].unique()) == len(seen) for key in keys):  # None of them joins any rows.
+        name = applicants.shown_key(seen.select(list(columns)), y, is_label)
+        keys += [name] if name else []
+        if name and name not in study.keep and (is_label(name) or columns[name].kind == "category"):
+            columns = columns | {name: structs.replace(columns[name], kind="identifier")}
+    types = {name: column.kind for name, column in columns.items()}
+    special = {
+        name: list(study.codes(name))
+        for name in types
+        if types[name] == "number" and name in study.special
+    }
+    return structs.replace(study, applicant=keys or None, types=types, special=special), columns
+
+
+def _nearly_empty(frame: pd.DataFrame, study: Study) -> Array:
+    """Rows in which most answers are blanks or codes. Many different people have such a row."""
+    empty = np.zeros(len(frame), np.int16)
+    for name, values in frame.items():
+        codes = study.codes(str(name))
+        empty += Bins(special=codes).assign(values) > 0 if codes else values.isna().to_numpy()
+    return 2 * empty > frame.shape[1]
+
+
+def _respelled(study: Study, names: list[str]) -> Study:
+    """The study with every column that it mentions spelled as the file spells it."""
+    if not study.target:
+        raise StudyError(f"Name the outcome column with `target`. {suggestion('', names)}")
+    new: dict[str, Any] = {"target": spelling.column(study.target, names, "the target")}
+    for setting in ("use", "drop", "keep", "protected", "applicant", "age"):
+        if given := spelling.unjoined(getattr(study, setting) or [], names):
+            new[setting] = [spelling.column(name, names, f"in {setting}") for name in given]
+    for setting in BY_COLUMN:
+        if isinstance(table := getattr(study, setting), dict):
+            new[setting] = {spelling.column(k, names, f"in {setting}"): table[k] for k in table}
+    if study.holdout.date:
+        date = spelling.column(study.holdout.date, names, "the hold-out's date")
+        new["holdout"], new["types"][date] = structs.replace(study.holdout, date=date), "date"
+    return structs.replace(study, **new)
+
+
+def _check_numeric_settings(study: Study) -> None:
+    coded = study.special if isinstance(study.special, dict) else {}
+    for name in [*coded, *study.thresholds, *study.edges]:
+        if study.types.get(name) != "number":
+            raise StudyError(
+                f"“{name}” has special codes, a threshold or edges, but is not read as a number. "
+                'Set it to "number" under [types].'
+            )
+    for name in study.types:
+        numbers = [code for code in study.codes(name) if not isinstance(code, str)]
+        if not np.isfinite([*numbers, *study.edges.get(name, [])]).all():
+            raise StudyError(f"The special codes and edges of “{name}” must be finite numbers.")
+
+
+def _check_classes(train: Rows, test: Rows, study: Study) -> None:
+    bad, good = np.bincount(train.one_each().y, minlength=2)
+    if min(bad, good) < (least := max(5, study.folds)):
+        raise StudyError(
+            f"Too few rows of a class: training has {good:,} good and {bad:,} bad applicants "
+            f"(good is {listed(study.good)}). At least {least} of each are needed; add rows."
+        )
+    if study.holdout != Holdout() and min(np.bincount(test.y, minlength=2)) < 1:
+        raise StudyError(
+            f"The hold-out's {len(test):,} rows do not include both good and bad ones. Make it "
+            "larger."
+        )

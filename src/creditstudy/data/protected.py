@@ -1,0 +1,106 @@
+"""Protected characteristics, their plain stand-ins, and age: by a column's name or its values."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from creditstudy.arrays import Array
+from creditstudy.bins import Bins
+from creditstudy.data.names import alone, holds, phrases
+from creditstudy.read.columns import Column
+from creditstudy.read.spelling import words
+
+QUESTIONS = ["sex", "family", "race", "religion", "origin"]
+POSTCODE = (
+    r"\d{3}xx|\d{5}-\d{3,4}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} [a-z]{2}"
+)
+AGE_BANDS = {24: "up to 24", 34: "25 to 34", 49: "35 to 49", 61: "50 to 61", np.inf: "62 or more"}
+ADULT, OLDEST = 18, 120
+
+
+def _named(column: Column, kind: str) -> bool:
+    names = filter(None, [column.name, column.label])
+    return any(holds(name, kind) or alone(name, f"{kind}_alone") for name in names)
+
+
+def _shares(values: pd.Series | None) -> dict[str, float]:
+    """The share of each of the commonest levels of a category."""
+    if values is None or values.dtype != "category":
+        return {}
+    counts = np.bincount(
+        values.array.codes + np.intp(1), minlength=len(values.array.categories) + 1
+    )[1:]
+    return {
+        values.array.categories[k]: counts[k] / counts.sum()
+        for k in np.argsort(-counts)[:50]
+        if counts[k]
+    }
+
+
+def is_protected(column: Column, values: pd.Series | None) -> bool:
+    if _named(column, "protected") and not _named(column, "innocent"):
+        return True
+    levels = [(set(words(level)), share) for level, share in _shares(values).items()]
+    letters = {"".join(level) for level, share in levels if share > 0.1}
+    telling = [(level, share) for level, share in levels if not level & phrases("neutral")]
+    if "".join(sorted(letters)) in phrases("letters") and len(letters) == 2:
+        return all(level <= letters | set("dw") for level, _ in telling)  # Divorced, widowed.
+    for question in QUESTIONS:
+        answers = [share for level, share in levels if level & phrases(f"levels.{question}")]
+        strays = [share for level, share in telling if not level & phrases(f"levels.{question}")]
+        if len(answers) >= 2 and sum(answers) > 0.4 and sum(strays) < 0.15:
+            return True
+    return False
+
+
+def is_postcode(column: Column, values: pd.Series | None) -> bool:
+    shaped = [bool(re.fullmatch(POSTCODE, level.lower())) for level in _shares(values)]
+    return _named(column, "postcode") or (len(shaped) > 2 and bool(np.mean(shaped) > 0.8))
+
+
+def is_birth(column: Column) -> bool:
+    return _named(column, "birth") and not _named(column, "protected")
+
+
+def is_age(column: Column) -> bool:
+    """A person's age, and not that of an account or a car."""
+    return _named(column, "age") and not _named(column, "thing")
+
+
+def in_years(x: Array) -> Array:
+    """Ages in years, from years, months or days."""
+    middle = np.nanmedian(np.abs(x)) if np.isfinite(x).any() else 0
+    return np.abs(x) / (365.25 if middle > 5000 else 12 if middle > 200 else 1)
+
+
+def age_bands(years: Array) -> pd.Series:
+    return pd.Series(pd.cut(np.floor(years), [0, *AGE_BANDS], labels=list(AGE_BANDS.values())))
+
+
+def audited_age(values: pd.Series, codes: tuple[float | str, ...]) -> pd.Series:
+    """In bands, unless the values are bands already or too small to be years."""
+    if values.dtype == "category":
+        return values
+    years = in_years(np.where(Bins(special=codes).assign(values) == 0, values, np.nan))
+    return age_bands(years) if np.mean(years >= ADULT) > 0.25 else values
+
+
+def age_from_birth(cells: Any) -> pd.Series:
+    """In bands, from a year or a date of birth. The file gives no today, so the youngest is 18."""
+    text = pd.Series(cells.cast(pa.string()), dtype="str").str.strip()
+    x = pd.to_numeric(text, errors="coerce")
+    if x.median() < 0 or x.median() < OLDEST:  # Days before the application, or an age after all.
+        return age_bands(in_years(x.to_numpy()))
+    if 3000 < x.median() < 60_000:  # A spreadsheet's day number.
+        year = 1900 + x / 365.25
+    else:
+        places = [r"^(19\d\d|20\d\d)", r"(19\d\d|20\d\d)(?:\D|$)"]
+        found = [text.str.extract(place)[0].astype(float) for place in places]
+        year = max(found, key=pd.Series.count)
+        if not year.count():
+            short = text.str.extract(r"\D(\d\d)$")[0].astype(float)
+            year = short + np.where(short < 25, 2000, 1900)
+    return age_bands(np.maximum(year.quantile(0.995) - year, 0).to_numpy() + ADULT)
