@@ -1,5 +1,7 @@
 """Our two tables of points against optbinning and three boosters, on the same folds and columns."""
 
+import warnings
+
 import numpy as np
 from catboost import CatBoostClassifier
 from common import SETS, optbinning_scorecard, plain, print_table, real_data
@@ -87,6 +89,7 @@ def wrong_way(card):
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Missing values detected")  # About EBM's plots.
     print_table("Mean AUC on held-out folds (and lines)", ["Data", *NAMES], results())
     if heloc := real_data("HELOC"):
         steps = [wrong_way(ours(heloc, slice(None), model)) for model in NAMES[:2]]

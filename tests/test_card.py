@@ -97,6 +97,13 @@ def test_default_reasons_say_which_way():
         assert reasons(card, *row) == [words]
 
 
+def test_the_worst_answer_words_a_shared_reason():
+    plain = [replace(c, reason=replace(c.reason, text="")) for c in CARD.characteristics]
+    card = replace(CARD, characteristics=tuple(plain), cutoff=600)
+    assert reasons(card, 1, 1, "owned") == ["late is “yes” (A1)"]
+    assert reasons(card, 9, 1, "owned") == ["Months in arrears is too high (A1)"]
+
+
 def test_a_card_cannot_be_changed():
     each = CARD.characteristics[0]
     for part, field in [

@@ -51,6 +51,10 @@ def test_protected_by_name():
     [
         (["Männlich", "Weiblich", "Divers"], True),
         (["H", "M"], True),
+        (["M"] * 14 + ["F"], True),
+        (["M", "S", "D", "W"], True),
+        (["Male", "Female", "Company"], True),
+        (["White", "Other"], True),
         (["Soltero", "Casado", "Viudo", "Unión libre"], True),
         (["Black or African American", "White", "Asian", "Not provided"], True),
         (["Hindu", "Muslim", "Other"], True),
@@ -75,15 +79,22 @@ def test_postcodes():
 
 
 @pytest.mark.parametrize("model", ["scorecard", "ridge"])
-@pytest.mark.parametrize("name", ["Edad del cliente", "AgeInYears"])
+@pytest.mark.parametrize("name", ["Edad del cliente", "card_holder_age"])
 def test_points_never_fall_with_age(name, model):
     age = 20 + (DRAW * 65).astype(int)
     card = fit({name: age}, 2 - ((age - 48) / 15) ** 2, model=model)
     scored = card.score(pd.DataFrame({name: [*range(18, 101), 200]}))
     assert scored["points"].is_monotonic_increasing and scored["points"].nunique() > 1
     assert list(scored["decision"] == "refer") == [False] * 83 + [True]
-    free = fit({"age of oldest account": age}, 2 - ((age - 48) / 15) ** 2, model=model)
+    free = fit({"machine_age": age - 20}, 2 - ((age - 48) / 15) ** 2, model=model)
     assert np.diff(free.characteristics[0].points[:-2]).min() < 0
+
+
+def test_an_age_with_answers_out_of_order_is_left_out():
+    years = np.where(DRAW < 0.2, "65 or older", RNG.integers(18, 62, N).astype(str))
+    found = data({"age": years, "age band": pick("18-25", "26-61", "Senior")})
+    assert list(found.excluded) == ["age", "age band"]
+    assert (found.audit["age"] == "62 or more").sum() == (DRAW < 0.2).sum()
 
 
 def test_age_and_birth_are_audited_from_62():
@@ -132,6 +143,10 @@ def test_labels_and_dates_are_no_predictors():
         "b": DAYS.strftime("%y%m%d").astype(int),
         "c": DAYS.year,
         "d": (DAYS - pd.Timestamp("1970-01-01")).total_seconds() + RNG.integers(0, 9999, N),
+        "j": DAYS.strftime("%Y%j").astype(int),
+        "m": np.where(DRAW < 0.1, 99_991_231, DAYS.strftime("%Y%m%d").astype(int)),
+        "app_date": (DAYS - pd.Timestamp("1899-12-30")).days + DRAW,
+        "seq": np.r_[5, RNG.permutation(N)[1:]],
         "e": DAYS.to_period("Q"),
         "open_dt": (DAYS - pd.Timestamp("1960-01-01")).days,
         "f": RNG.integers(10**8, 10**9, N),
@@ -165,6 +180,27 @@ def test_a_key_is_found_by_what_its_rows_share(spell):
     assert list(found.excluded) == ["ndg"]
 
 
+def test_a_key_is_found_when_outcomes_vary_a_little():
+    people = pd.DataFrame({"CIF": RNG.permutation(10**5)[:400], "good": RNG.random(400) < 0.5})
+    records = pd.concat([people] * 5, ignore_index=True)
+    status = np.where(records["good"] ^ (DRAW < 0.05), "Y", "N")
+    assert data({"CIF": records["CIF"], "status": status}).study.applicant == ["CIF"]
+
+
+def test_an_officer_and_a_score_are_no_applicants():
+    score = RNG.integers(450, 800, N)
+    derived = {
+        "score": score,
+        "grade": score // 50,
+        "pd": 1 / score,
+        "limit": score * 10,
+        "rate": 900 - score,
+    }
+    status = np.where((score - 600) / 25 > LUCK, "Y", "N")
+    found = data(derived | {"user_id": RNG.integers(1, 60, N), "status": status}, BASE[["home"]])
+    assert "identifier" not in found.excluded.get("score", "") and len(found.train.one_each()) == N
+
+
 def test_a_branch_and_people_with_no_record_lose_no_rows():
     branch = RNG.integers(0, 600, N)
     table = BASE.assign(agent_id=branch, region=branch // 100, city=branch // 20)
@@ -189,6 +225,9 @@ def test_oversampled_rows_stay_together_unless_the_study_says_not():
         (RNG.integers(300, 850, N), [0]),
         (-RNG.integers(0, 9000, N), [365_243]),
         (RNG.integers(0, 4, N), [99]),
+        (RNG.poisson(1.5, N), [-1]),
+        (RNG.integers(0, 100, N), [-99_000_792, -99_000_784]),
+        (RNG.choice([12, 24, 36, 96], N), []),
         (RNG.integers(0, 100, N), []),
         (RNG.choice([12, 24, 36, 60, 360], N), []),
         (RNG.integers(-2, 9, N), []),

@@ -64,6 +64,7 @@ TEXTS = {
     "group row": "Loan,,,Applicant,,,,Result\n" + saved(),
     "units row": with_line(1, ",$,-,,%,,,"),
     "totals": saved() + "Total,123456.5,3000,,,,,\n\nSource: the loan system\n",
+    "a stray NUL": saved().replace(",rent,", ",rent\0,", 1),
     "DOS end of file": saved() + "\x1a",
     "empty rows": with_line(9, ",,,,,,,\n\n   "),
     "repeated header": with_line(60, ",".join(CLEAN)),

@@ -208,6 +208,10 @@ def test_stated_edges_stay_and_an_empty_range_refers(model):
         ["< 1 year", "1 year", "2-4 years", "5 to 9 years", "10+ years"],
         ["under 1,000", "1,000-4,999", "5,000-19,999", "20,000-99,999", "100,000 or more"],
         ["(-inf, -2]", "(-2, 0]", "(0, 9]", "(9, 10]", "(10, inf]"],
+        ["0-6 months", "6-12 months", "1-2 years", "2-5 years", "5+ years"],
+        ["<500", "500-1k", "1-5k", "5k-1m", ">1m"],
+        ["[0,10)", "[10,20)", "[20,100)", "[100,200)", "[200,300)"],
+        ["bis 5", "6 bis 10", "11 bis 20", "21 bis 30", "über 30"],
         ["very low", "Low", "medium", "high", "very high"],
     ],
 )
@@ -284,6 +288,12 @@ def test_each_way_to_set_the_cutoff():
     assert approved(cutoff=555, costs=costs)[0].cutoff == 555
     card, _ = approved(cutoff="accuracy")
     assert card.probability(card.cutoff) == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.parametrize("rate", [0.88, 0.9, 0.92])
+def test_an_empty_table_declines_nobody_by_default(rate):
+    table = pd.DataFrame({"a": A[:39], "y": np.arange(39) < 39 * rate - 2})
+    assert set(creditstudy.fit(table, "y", True).score(table)["decision"]) == {"approve"}
 
 
 def test_the_scale():

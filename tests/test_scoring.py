@@ -246,6 +246,11 @@ def test_a_percentage_from_a_workbook_is_not_read_a_hundred_times_too_small():
     assert list(model.score(NEW[:2].assign(debt=[1.3, 130]))["flags"] != "") == [True, False]
 
 
+def test_a_category_says_nothing_of_the_decimal_mark(model, tmp_path):
+    text = "income;months;home;debt;age\n35.000;many;1,5;3;40\n9000;12;2,5;3;40"
+    assert list(scored_file(model, tmp_path, text)["decision"]) == ["refer"] * 2
+
+
 def test_a_file_with_the_other_decimal_mark_is_not_misread(model, tmp_path):
     with pytest.raises(StudyError, match=r"35\.000 in “income” is ambiguous"):
         scored_file(
@@ -290,3 +295,10 @@ def test_a_plus_in_one_row_does_not_change_what_a_dash_means_in_another():
     table.loc[:49, "home"] = None
     model, new = creditstudy.fit(table, target="status", good="Y"), NEW[:2].assign(home=["-", "+"])
     assert_frame_equal(model.score(new)[:1], model.score(new[:1]))
+
+
+def test_a_file_of_one_column_with_a_space_in_its_name(tmp_path):
+    table = applications(600).rename(columns={"income": "gross income"})
+    model = creditstudy.fit(table, target="status", good="Y", use="gross income")
+    scored = scored_file(model, tmp_path, table[["gross income"]].to_csv(index=False))
+    assert list(scored["points"]) == list(model.score(table)["points"])

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from creditstudy.errors import StudyError
+from creditstudy.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from creditstudy.api import fit, load
     from creditstudy.card.stored import load_model
     from creditstudy.solvers.loo import SeparationWarning, leave_one_out
 
-__version__ = "0.2.0"
 __all__ = ["SeparationWarning", "StudyError", "fit", "leave_one_out", "load", "load_model"]
 _HOMES = {
     "SeparationWarning": "solvers.loo",

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from creditstudy import __version__
 from creditstudy.errors import StudyError
+from creditstudy.version import __version__
 
 
 def parser() -> argparse.ArgumentParser:

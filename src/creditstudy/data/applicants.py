@@ -1,6 +1,7 @@
 """Which rows are one applicant, and so must stay together."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,57 +10,87 @@ from scipy import sparse
 
 from creditstudy.arrays import Array
 from creditstudy.data.names import spells
-from creditstudy.data.roles import names_a_contact, names_a_subject, without_missing
+from creditstudy.data.roles import names_a_contact, names_a_subject
 from creditstudy.read.columns import Column
 from creditstudy.read.numbers import encode
 from creditstudy.read.spelling import MISSING
 
 MOST_RECORDS = 50  # More rows than this with one value are people with a placeholder, as a rule.
+FEW_RECORDS = 6  # A key with more rows to a value than this must show that they belong together.
 FEWEST_PAIRS = 20  # Fewer show nothing.
 WITNESSES = 40  # So many other columns are asked whether two rows are one person.
 
 
-def named_keys(table: pa.Table, columns: dict[str, Column]) -> list[str]:
-    """Identifiers of a person or an account by their name, or else the first contact detail."""
+def named_keys(columns: dict[str, Column]) -> list[str]:
+    """Identifiers of a person or an account by their name, and else the first contact detail."""
     labels = [c.name for c in columns.values() if c.kind in ("identifier", "text")]
-    named = [
-        name for name in labels if columns[name].kind == "identifier" and names_a_subject(name)
-    ]
+    named = [n for n in labels if columns[n].kind == "identifier" and names_a_subject(n)]
     if any(spells(name, "person", "label?") for name in named):
         return named
-    for name in [name for name in labels if names_a_contact(name)][:1]:
-        cells = without_missing(table[name])
-        if len(cells.unique()) > len(cells) / 5:
-            named.append(name)
-    return named
+    return named + [name for name in labels if names_a_contact(name)][:1]
 
 
-def shown_key(table: pa.Table, y: Array, is_label: Callable[[str], bool]) -> str:
-    """The column, if any, whose equal values go with equal answers elsewhere, whatever its name.
+class Evidence:
+    """What rows that share a column's value have in common besides, judged on a sample."""
 
-    A branch or an amount fails: rows that share one still differ in most other ways.
-    """
-    size = min(len(y), max(10_000, int(20 * len(y) ** 0.5)))
-    some = np.linspace(0, len(y) - 1, size).astype(int)
-    codes = np.array([encode(cells)[0] for cells in table.take(some).columns]).reshape(-1, size)
-    once = ~pd.DataFrame(codes.T).duplicated().to_numpy() & (y[some] >= 0)  # Copies show no key.
-    codes, y = codes[:, once], y[some][once]
-    witnesses = [j for j in range(len(codes)) if len(y) and np.ptp(codes[j])][:WITNESSES]
-    found = {}
-    for j, name in enumerate(table.column_names):
-        counts = np.bincount(codes[j] + 1)
-        rows = np.flatnonzero((codes[j] >= 0) & (counts[codes[j] + 1] <= MOST_RECORDS))
-        pairs = _pairs(rows, codes[j][rows])
-        if pairs.shape[1] < FEWEST_PAIRS or len(rows) < len(y) / 2:
-            continue
-        outcome = _agreement(y, pairs)
-        others = np.array([_agreement(codes[k], pairs) for k in witnesses if k != j] or [0])
-        alike = np.count_nonzero(others > 0.9)
-        mostly_alike = alike >= max(len(others) * 2 / 3, 2 if outcome > 0.3 else 3)
-        same_outcome = outcome > 0.9 or (outcome > 0.3 and alike >= 2)
-        if mostly_alike or (same_outcome and is_label(name)):
-            found[name] = (round(outcome + others.sum(), 2), len(rows) - pairs.shape[1])
-    return max(found, key=lambda name: found[name], default="")
+    def __init__(self, cells: dict[str, Any], y: Array, rows: Array) -> None:
+        size = min(len(rows), max(10_000, int(20 * len(rows) ** 0.5)))
+        some = np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+        ranks = pd.DataFrame({name: _ranks(column.take(some)) for name, column in cells.items()})
+        once = ~ranks.duplicated().to_numpy() & (y[some] >= 0)  # Copies show no key.
+        self.ranks = {name: ranks[name].to_numpy()[once] for name in cells}
+        self.y = y[some][once]
+        self.witnesses = [name for name in cells if self.ranks[name].max(initial=0)][:WITNESSES]
+
+    def _rows(self, name: str, most: float = np.inf) -> Array:
+        ranks = self.ranks[name]
+        return np.flatnonzero((ranks >= 0) & (np.bincount(ranks + 1)[ranks + 1] <= most))
+
+    def _others(self, name: str, pairs: Array) -> Array:
+        return np.array([_agreement(self.ranks[w], pairs) for w in self.witnesses if w != name])
+
+    def joins(self, name: str) -> bool:
+        return len(self._rows(name, 1)) < len(self._rows(name))
+
+    def refutes(self, name: str) -> bool:
+        """Whether a value has many rows with nothing in common, as an officer's number has."""
+        rows = self._rows(name, max(len(self.y) / 4, MOST_RECORDS))
+        pairs = _pairs(rows, self.ranks[name][rows])
+        if len(rows) <= FEW_RECORDS * (len(rows) - pairs.shape[1]):
+            return False
+        return _agreement(self.y, pairs) < 0.25 and not (self._others(name, pairs) > 0.9).any()
+
+    def best_key(self, is_label: Callable[[str], bool]) -> str:
+        """The column, if any, whose rows share an outcome as one person's do, whatever its name.
+
+        Rows of a branch do not. Rows of one score do, but so do those of the next score.
+        """
+        found = {}
+        for name, ranks in self.ranks.items():
+            rows = self._rows(name, MOST_RECORDS)
+            if len(rows) < len(self.y) / 2:
+                continue
+            pairs, firsts = (
+                _pairs(rows, ranks[rows]),
+                rows[np.unique(ranks[rows], return_index=True)[1]],
+            )
+            if min(pairs.shape[1], len(firsts)) < FEWEST_PAIRS:
+                continue
+            if (outcome := _agreement(self.y, pairs)) < 0.25:
+                continue
+            own = outcome - max(_agreement(self.y, np.array([firsts[:-1], firsts[1:]]), 0), 0)
+            others = self._others(name, pairs)
+            alike = np.count_nonzero(others > 0.9)
+            mostly = alike >= max(len(others) * 2 / 3, 2)
+            as_label = own > 0.5 or (own > 0.25 and alike >= 2) or (outcome > 0.9 and mostly)
+            if (own > 0.25 and mostly) or (as_label and is_label(name)):
+                found[name] = (round(outcome + others.sum(), 2), len(firsts))
+        return max(found, key=lambda name: found[name], default="")
+
+
+def _ranks(cells: Any) -> Array:
+    """Each cell's place among the distinct ones in order; -1 for a blank."""
+    return pd.factorize(cells if isinstance(cells, pd.Series) else cells.to_pandas(), sort=True)[0]
 
 
 def _pairs(rows: Array, values: Array) -> Array:
@@ -68,19 +99,19 @@ def _pairs(rows: Array, values: Array) -> Array:
     return np.array([rows, rows[first][same]])[:, np.arange(len(rows)) != first[same]]
 
 
-def _agreement(values: Array, pairs: Array) -> float:
-    """Cohen's kappa of linked rows, less two standard errors: near 1 if they agree, 0 by chance."""
+def _agreement(values: Array, pairs: Array, caution: float = 2) -> float:
+    """Cohen's kappa of linked rows, less some standard errors: 1 if they agree, 0 by chance."""
     shares = np.bincount(values + 1) / len(values)
     chance, (a, b) = min(float(shares @ shares), 1 - 1e-9), values[pairs]
     differ = (np.count_nonzero(a != b) + 0.5) / (len(a) + 1)
-    return float(1 - (differ + 2 * np.sqrt(differ * (1 - differ) / len(a))) / (1 - chance))
+    return float(1 - (differ + caution * np.sqrt(differ * (1 - differ) / len(a))) / (1 - chance))
 
 
 def copies(frame: pd.DataFrame, y: Array, empty: Array) -> tuple[Array, Array, int]:
     """Links between rows that are surely copies, and that may be; and how many repeat another.
 
     Equal rows are different people where chance would make them so, where they are nearly `empty`,
-    or where their outcomes are no more alike than other rows'.
+    or where their outcomes often differ.
     """
     n = len(frame)
     same = (
@@ -97,10 +128,9 @@ def copies(frame: pd.DataFrame, y: Array, empty: Array) -> tuple[Array, Array, i
         expected *= np.bincount(values)[values[pairs[0]]] / n
     usual = np.median(size[np.unique(pairs[1])]) if len(np.unique(pairs[1])) >= 10 else 0
     likely = (expected < 1) & (size[pairs[0]] <= max(MOST_RECORDS, 3 * usual))
-    sure = likely & (expected < 0.01)
-    if likely.sum() >= FEWEST_PAIRS and _agreement(y, pairs[:, likely]) < 0.5:
-        sure, likely = np.zeros_like(sure), likely & (expected < 1e-6)
-    return pairs[:, sure], pairs[:, likely], n - same.max() - 1
+    if likely.sum() >= FEWEST_PAIRS and _agreement(y, pairs[:, likely], 0) < 0.75:
+        likely[:] = False
+    return pairs[:, likely & (expected < 0.01)], pairs[:, likely], n - same.max() - 1
 
 
 def numbered(keys: pa.Table, links: Array, n: int) -> Array:

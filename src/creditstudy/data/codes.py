@@ -10,9 +10,9 @@ from creditstudy.bins import exact
 from creditstudy.read.numbers import encode, numbers_among
 from creditstudy.read.spelling import key, tidy
 
-MOST = 4  # Codes at each end of the values.
+MOST = 6  # Codes at each end of the values.
 FEWEST_ROWS = 5  # For all the codes at one end together.
-CODE_LIKE = r"-\d{1,2}|-?(9+[5-9]|88+|77+)(\.9+)?"
+CODE_LIKE = r"-\d{1,2}|-?(9+[5-9]|9|88+|77+)(\.9+)?"
 
 
 def sentinels(values: Array, rare: int) -> list[float]:
@@ -32,15 +32,19 @@ def _apart(values: Array, counts: Array, rare: int) -> int:
         tail = abs(rest[-1] - rest[-10:][0])  # How spread out the values next to the gap are.
         if rows.sum() < FEWEST_ROWS:
             continue
-        if all(re.fullmatch(CODE_LIKE, exact(code)) for code in codes):
-            below_zero = codes[0] < 0 <= rest[-1] < rest[0]
-            spike = k == 1 and len(rest) >= 10 and rows[0] > 2 * counts[-2]
-            if gap > 2 * tail or (below_zero and (gap >= 2 or spike)):
-                return k
-        elif k == 1 and rows[0] >= rare and len(rest) >= 20:
-            no_score = codes[0] == 0 and gap > max(span / 3, 2 * tail)  # As 0, then 300 to 850.
-            if gap > 5 * span or no_score:
-                return k
+        code_like = all(re.fullmatch(CODE_LIKE, exact(code)) for code in codes)
+        if code_like and gap > (2 * tail if len(rest) >= 10 else 5 * span):
+            return k
+        if (
+            code_like
+            and codes[0] < 0 <= rest[-1] < rest[0]
+            and (gap >= 2 or (k == 1 and len(rest) >= 5))
+        ):
+            return k  # Below counts.
+        repeated = rows.min() >= rare and len(rest) >= 10 and np.ptp(codes) < gap
+        no_score = abs(codes[0]) < 10 and 100 <= rest[-1] < rest[0] < 1000 and gap > span / 3
+        if repeated and (gap > 5 * span or no_score):
+            return k
     return 0
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from creditstudy.data import protected
+from creditstudy.data.names import alone
 from creditstudy.read.columns import Column
 from creditstudy.settings import Study
 
@@ -24,7 +25,7 @@ def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
     if column.name not in study.keep:
         if column.name in study.protected:
             return "a protected characteristic, used only for the audit"
-        if protected.is_birth(column):
+        if protected.is_birth(column, values):
             return "a year or day of birth, used only for the audit"
         if protected.is_postcode(column, values):
             return "a postcode, which can stand in for race"
@@ -34,9 +35,15 @@ def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
 
 
 def _rises_with_age(column: Column, values: pd.Series | None, study: Study) -> bool:
-    if values is not None and column.numeric:
-        return not values.median() < 0  # Days before the application fall as age rises.
-    return bool(study.order.get(column.name))
+    """Whether every answer has its place, youngest first. Days before the application have not."""
+    if values is None:
+        return False
+    if column.numeric:
+        worded = any(isinstance(code, str) for code in study.codes(column.name))
+        return not (worded or values.median() < 0)
+    counts = values.value_counts()
+    answers = (a for a in counts.index[counts >= study.rare_rows] if not alone(a, "neutral"))
+    return set(answers) <= set(study.order.get(column.name, []))
 
 
 def audited(
@@ -45,7 +52,7 @@ def audited(
     """Protected columns as they are, and age in bands."""
     groups = {}
     for name, column in columns.items():
-        if protected.is_birth(column):
+        if protected.is_birth(column, frame.get(name)):
             groups[f"{name} (as age, the youngest taken as 18)"] = protected.age_from_birth(
                 cells[name]
             )

@@ -70,13 +70,14 @@ def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ..
     if words := [key(code) for code in codes if isinstance(code, str)]:
         stray &= [key(cell) not in words for cell in cells.to_pylist()]
     numbers, strays = int(number.sum()), int(stray.sum())
-    if len(cells.filter(number).unique()) > 20:
-        kinds = np.sort(np.bincount(encode(cells.filter(stray))[0]))
-        return bool(kinds[:-5].sum() <= numbers / 4)  # The five commonest words may be codes.
+    kinds = np.sort(np.bincount(encode(cells.filter(stray))[0]))
+    if (distinct := len(cells.filter(number).unique())) > 20:
+        return bool(kinds[:-12].sum() <= numbers / 4)  # The commonest words may be codes.
     if unit == "r":  # R1 to R5 are grades.
         return False
     bands = pc.sum(pc.match_substring_regex(cells.filter(stray), r"\d")).as_py() or 0  # "5 or more"
-    return numbers > 0 and bands < 2 and strays <= max(numbers / 20, min(1, numbers - 1))
+    coded = distinct >= 6 and len(kinds) <= 2  # As in 0, 1, 2, … and "never".
+    return numbers > 0 and bands < 2 and (coded or strays <= max(numbers / 20, min(1, numbers - 1)))
 
 
 def _decimal(name: str, spelled: Spellings, stated: str, usual: str) -> str:

@@ -48,7 +48,7 @@ def holds(name: str, kind: str) -> bool:
     stems = {f"{part[:k]}*" for part in parts for k in range(3, len(part) + 1)}
     whole = "".join(parts)
     found = (runs | stems) & phrases(kind) or any(stem in whole for stem in _anywhere(kind))
-    return bool(found) or spells(name, "filler", kind)  # As in APPLICANTSEX.
+    return bool(found) or spells(name, "filler?", kind, "filler?")  # As in APPLICANTSEX.
 
 
 def spells(name: str, *kinds: str) -> bool:
@@ -61,7 +61,7 @@ def spells(name: str, *kinds: str) -> bool:
     return "" in rests
 
 
-def alone(name: str, kind: str) -> bool:
-    """Whether the name is a word of this kind with nothing but filler around it."""
+def alone(name: str, *kinds: str) -> bool:
+    """Whether the name is a word of these kinds with nothing but filler around it."""
     telling = set(words(name)) - phrases("filler")
-    return bool(telling) and telling <= phrases(kind)
+    return bool(telling) and telling <= set().union(*map(phrases, kinds))

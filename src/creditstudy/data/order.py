@@ -8,21 +8,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from creditstudy.data.names import holds, phrases
 from creditstudy.errors import StudyError, listed
 from creditstudy.read.numbers import read_numbers
 from creditstudy.read.spelling import key, words
 from creditstudy.settings import Study
 
-BELOW = r"<|≤|\b(?:under|below|less|fewer|up to)\b"
-ABOVE = r">|≥|\d ?[^\W\d]* ?\+|\b(?:over|above|more|least)\b"
-BETWEEN = r"\bto\b|\d[^\W\d]* ?[-–] ?\W?\d|\d, -?\d"
-JOINING = {"under", "below", "less", "fewer", "up", "to", "over", "above", "more", "at", "least"}
-JOINING |= {"than", "or", "and", "from", "x", "inf"}
+SIZES = {"k": 1e3, "m": 1e6, "day": 1 / 365, "week": 7 / 365, "month": 1 / 12, "year": 1, "yr": 1}
 SCALES = [
     ["very low", "low", "below average", "medium", "moderate", "average", "high", "very high"],
     ["very poor", "very bad", "poor", "bad", "fair", "average", "good", "very good", "excellent"],
     ["micro", "very small", "small", "medium", "large", "very large"],
-    ["d", "c", "cc", "ccc", "b", "bb", "bbb", "a", "aa", "aaa"],
+    [
+        grade + sign
+        for grade in ["d", "c", "cc", "ccc", "b", "bb", "bbb", "a", "aa", "aaa"]
+        for sign in ("-", "", "+")
+    ],
 ]
 GRADES = {"grade", "subgrade", "rating", "tier", "band"}
 
@@ -60,28 +61,34 @@ def _order(name: str, levels: Sequence[str]) -> list[str]:
 
 
 def _bands(levels: Sequence[str]) -> list[str]:
-    """Such as "< 1 year", "2-4 years" and "10+ years": in one unit, and not overlapping."""
+    """Such as "< 6 months", "2-4 years" and "10+ years": of one quantity, and not overlapping."""
     numbered = [level for level in levels if re.search(r"\d", level)]
-    units = {word.rstrip("s") for level in numbered for word in set(words(level)) - JOINING}
-    if len(units) > 1 or not any(
-        re.search(f"{BELOW}|{ABOVE}|{BETWEEN}", key(level)) for level in numbered
-    ):
+    joining = set().union(*map(phrases, ["below", "above", "between", "joining"]))
+    units = {word.rstrip("s") for level in numbered for word in set(words(level)) - joining}
+    if len(units - SIZES.keys()) > 1:
         return []
     for decimal in ".,":
-        spans = sorted((*_span(key(level), decimal), level) for level in numbered)
-        if all(a[0] <= a[1] <= b[0] <= b[1] and a[:2] != b[:2] for a, b in pairwise(spans)):
+        spans = sorted((*_span(level, decimal), level) for level in numbered)
+        apart = all(a[0] <= a[1] <= b[0] <= b[1] and a[:2] != b[:2] for a, b in pairwise(spans))
+        if apart and any(low < high for low, high, _ in spans):
             return [level for *_, level in spans]
     return []
 
 
 def _span(level: str, decimal: str) -> tuple[float, float]:
-    written = re.findall(r"(?:(?<![\w%] )(?<![\w%])-)?\d+(?:[.,]\d+)*", level)
-    ends = read_numbers(pa.array(written, pa.string()), decimal)[0].tolist() or [np.nan]
-    if len(ends) == 1 and re.search(f"{BELOW}|-inf", level):
-        return -np.inf, ends[0]
-    if len(ends) == 1 and re.search(f"{ABOVE}|inf", level):
-        return ends[0], np.inf
-    return ends[0], ends[-1]
+    text = re.sub(r"^([(\[][^,]*),", r"\1; ", key(level))  # As in [0,10).
+    found = re.findall(r"((?:(?<![\w%] )(?<![\w%])-)?\d+(?:[.,]\d+)*) ?([a-z]*)", text)
+    ends = read_numbers(pa.array([n for n, _ in found], pa.string()), decimal)[0].tolist() or [
+        np.nan
+    ]
+    sizes = [SIZES.get(unit.rstrip("s")) for _, unit in found] or [None]
+    last = ends[-1] * (sizes[-1] or 1)
+    if len(ends) > 1:
+        first = ends[0] * (sizes[0] or sizes[-1] or 1)
+        return first if first <= last else ends[0], last  # 1-5k, but 500-1k.
+    if re.search("[<≤]|-inf", text) or holds(level, "below") or holds(level, "between"):
+        return -np.inf, last
+    return last, np.inf if re.search("[>≥+]|inf", text) or holds(level, "above") else last
 
 
 def _rated(levels: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from creditstudy.data.exclusions import audited, ruled_out
 from creditstudy.data.infer import infer_columns
 from creditstudy.data.order import level_orders
 from creditstudy.data.outcome import read_outcome
-from creditstudy.data.protected import is_age, is_protected
+from creditstudy.data.protected import ADULT, OLDEST, is_age, is_protected
 from creditstudy.data.roles import spread_like_an_amount
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError, listed, suggestion
@@ -47,7 +47,7 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     # 3. Who is who.
     by_copy = study.applicant != []
     if study.applicant is None:
-        study, columns = _with_keys(study, columns, frame, seen, y[~held])
+        study, columns = _with_keys(study, columns, frame, table, ~held, y)
     sure, likely, duplicates = applicants.copies(frame, y, _nearly_empty(frame, study))
     keys, none = table.select(study.applicant or []), np.empty((2, 0), int)
     applicant, surely = (
@@ -97,7 +97,10 @@ def _cells(
             stated = isinstance(study.special, dict) and name in study.special
             if not stated:
                 plain = Bins(special=tuple(codes)).plain(values[name].to_numpy()[seen])
-                codes += sentinels(plain, study.rare_rows)
+                found = sentinels(plain, study.rare_rows)
+                if is_age(column, values[name]):  # 99 may mean 99 or older.
+                    found = [code for code in found if not ADULT <= code <= OLDEST]
+                codes += found
                 if (odd & seen).any():
                     codes += recurring_words(table[name].filter(odd & seen), study.rare_rows)
                     values[name], odd = column.read(table[name], codes)
@@ -111,7 +114,7 @@ def _cells(
 def _with_roles(study: Study, columns: dict[str, Column], frame: pd.DataFrame) -> Study:
     """The study with its protected columns, its ages and the order of its levels filled in."""
     found = [name for name, column in columns.items() if is_protected(column, frame.get(name))]
-    ages = [name for name in frame.columns if is_age(columns[name])]
+    ages = [name for name in frame.columns if is_age(columns[name], frame[name])]
     return structs.replace(
         study,
         protected=list(dict.fromkeys([*study.protected, *found])),
@@ -121,21 +124,28 @@ def _with_roles(study: Study, columns: dict[str, Column], frame: pd.DataFrame) -
 
 
 def _with_keys(
-    study: Study, columns: dict[str, Column], frame: pd.DataFrame, seen: pa.Table, y: Array
+    study: Study,
+    columns: dict[str, Column],
+    frame: pd.DataFrame,
+    table: pa.Table,
+    seen: Array,
+    y: Array,
 ) -> tuple[Study, dict[str, Column]]:
     """The study with its applicants' keys. One found by its values is a label, unless an amount."""
 
     def is_label(name: str) -> bool:
         if not columns[name].numeric:
-            return columns[name].kind in ("identifier", "text")
+            return columns[name].kind != "date"
         x = frame[name].dropna().to_numpy()
         return bool((x == np.floor(x)).all()) and not spread_like_an_amount(x)
 
-    keys = applicants.named_keys(seen, columns)
-    if all(len(seen[key].unique()) == len(seen) for key in keys):  # None of them joins any rows.
-        name = applicants.shown_key(seen.select(list(columns)), y, is_label)
+    cells = {name: frame[name] if name in frame else table[name] for name in columns}
+    evidence = applicants.Evidence(cells, y, np.flatnonzero(seen))
+    keys = [name for name in applicants.named_keys(columns) if not evidence.refutes(name)]
+    if not any(map(evidence.joins, keys)):
+        name = evidence.best_key(is_label)
         keys += [name] if name else []
-        if name and name not in study.keep and (is_label(name) or columns[name].kind == "category"):
+        if name and name not in study.keep and is_label(name):
             columns = columns | {name: structs.replace(columns[name], kind="identifier")}
     types = {name: column.kind for name, column in columns.items()}
     special = {
@@ -192,6 +202,7 @@ def _check_classes(train: Rows, test: Rows, study: Study) -> None:
         raise StudyError(
             f"Too few rows of a class: training has {good:,} good and {bad:,} bad applicants "
             f"(good is {listed(study.good)}). At least {least} of each are needed; add rows."
+            + (f" Rows that share {listed(study.applicant)} count once." if study.applicant else "")
         )
     if study.holdout != Holdout() and min(np.bincount(test.y, minlength=2)) < 1:
         raise StudyError(

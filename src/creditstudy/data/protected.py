@@ -11,9 +11,12 @@ from creditstudy.arrays import Array
 from creditstudy.bins import Bins
 from creditstudy.data.names import alone, holds, phrases
 from creditstudy.read.columns import Column
+from creditstudy.read.numbers import stand_in
 from creditstudy.read.spelling import words
 
-QUESTIONS = ["sex", "family", "race", "religion", "origin"]
+# For each question, the share of rows that may give other answers. Cars are black and white too.
+QUESTIONS = {"sex": 0.5, "family": 0.4, "religion": 0.4, "origin": 0.4, "race": 0.15}
+OLD = r"(?i)(is.?)?(over|above|under).?6[25]"
 POSTCODE = (
     r"\d{3}xx|\d{5}-\d{3,4}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} [a-z]{2}"
 )
@@ -41,33 +44,49 @@ def _shares(values: pd.Series | None) -> dict[str, float]:
 
 
 def is_protected(column: Column, values: pd.Series | None) -> bool:
-    if _named(column, "protected") and not _named(column, "innocent"):
+    indicator = alone(column.name, "levels.sex", "levels.family") or re.fullmatch(OLD, column.name)
+    if indicator or (_named(column, "protected") and not _named(column, "innocent")):
         return True
     levels = [(set(words(level)), share) for level, share in _shares(values).items()]
-    letters = {"".join(level) for level, share in levels if share > 0.1}
     telling = [(level, share) for level, share in levels if not level & phrases("neutral")]
-    if "".join(sorted(letters)) in phrases("letters") and len(letters) == 2:
-        return all(level <= letters | set("dw") for level, _ in telling)  # Divorced, widowed.
-    for question in QUESTIONS:
+    letters = {"".join(level) for level, share in telling if share > 0.01}
+    if "".join(sorted(letters - set("dw") if "s" in letters else letters)) in phrases("letters"):
+        return len(letters) > 1  # Single and married may come with divorced and widowed.
+    for question, allowed in QUESTIONS.items():
         answers = [share for level, share in levels if level & phrases(f"levels.{question}")]
         strays = [share for level, share in telling if not level & phrases(f"levels.{question}")]
-        if len(answers) >= 2 and sum(answers) > 0.4 and sum(strays) < 0.15:
+        if len(answers) >= (2 if strays else 1) and sum(answers) > 0.2 and sum(strays) < allowed:
             return True
     return False
 
 
+def _is_flag(values: pd.Series | None) -> bool:
+    """As zip_matches or dob_verified are."""
+    return (
+        values is not None
+        and values.nunique() <= 2
+        and not values.astype(str).str.contains(r"\d{3}").any()
+    )
+
+
 def is_postcode(column: Column, values: pd.Series | None) -> bool:
     shaped = [bool(re.fullmatch(POSTCODE, level.lower())) for level in _shares(values)]
-    return _named(column, "postcode") or (len(shaped) > 2 and bool(np.mean(shaped) > 0.8))
+    named = _named(column, "postcode") and not _is_flag(values)
+    return named or (len(shaped) > 2 and bool(np.mean(shaped) > 0.8))
 
 
-def is_birth(column: Column) -> bool:
-    return _named(column, "birth") and not _named(column, "protected")
+def is_birth(column: Column, values: pd.Series | None) -> bool:
+    return _named(column, "birth") and not _named(column, "protected") and not _is_flag(values)
 
 
-def is_age(column: Column) -> bool:
-    """A person's age, and not that of an account or a car."""
-    return _named(column, "age") and not _named(column, "thing")
+def is_age(column: Column, values: pd.Series) -> bool:
+    """Named as nothing but age; or as some age, with the values of adults and not of accounts."""
+    if not _named(column, "age") or alone(column.name, "age") or alone(column.label, "age"):
+        return _named(column, "age")
+    if not column.numeric:
+        values = pd.Series(re.findall(r"\d+", " ".join(_shares(values))), dtype=float)
+    young, old = values.quantile([0.03, 0.9])
+    return bool(ADULT - 3 <= young <= 60 and 30 <= old <= 100)
 
 
 def in_years(x: Array) -> Array:
@@ -85,6 +104,9 @@ def audited_age(values: pd.Series, codes: tuple[float | str, ...]) -> pd.Series:
     if values.dtype == "category":
         return values
     years = in_years(np.where(Bins(special=codes).assign(values) == 0, values, np.nan))
+    for code in codes:
+        if isinstance(code, str) and (number := re.search(r"\d+", code)):  # As in "65 or older".
+            years[values == stand_in(code)] = float(number[0])
     return age_bands(years) if np.mean(years >= ADULT) > 0.25 else values
 
 

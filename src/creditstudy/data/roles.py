@@ -17,7 +17,7 @@ from creditstudy.settings import Kind
 
 MAX_LEVELS = 1000
 UNNAMED = r"column \d+|unnamed: \d+(\.\d+)?|_*index(_level_\d+__)?|level_\d+|rownames|\.\.\.\d+"
-SURELY = 10  # Where chance would give so many ties and there are none, values were handed out.
+SURELY = 10  # Where chance would give so many times the ties there are, values were handed out.
 
 
 def names_a_subject(name: str) -> bool:
@@ -67,24 +67,30 @@ def spread_like_an_amount(values: Array) -> bool:
 
 def _of_numbers(column: Column, values: Array) -> Kind:
     lettered = column.unit == "r"  # R1042 may be rands, or a reference.
-    if len(values) < 10 or (column.unit and not lettered) or (values != np.floor(values)).any():
+    name, rows = column.name, len(values)
+    if rows < 10 or (column.unit and not lettered):
         return "number"
-    name, rows, distinct = column.name, len(values), len(np.unique(values))
+    amount, dated = holds(name, "amount"), holds(name, "date") and not holds(name, "innocent")
+    if (values != np.floor(values)).any():
+        moments = (dated and not amount) or values.max() < 2100  # A time of day, or 2018.03.
+        return "date" if moments and numbers_are_dates(np.floor(values), dated) else "number"
+    distinct = len(np.unique(values))
     if re.fullmatch(UNNAMED, name.lower()) and distinct > rows / 20 and values.min() >= 0:
         return "row number"
     low, high = (len(f"{end:.0f}") for end in (values.min(), values.max()))
     contact = names_a_contact(name) and low >= 6 and distinct >= 10
     if contact or (names_a_subject(name) and _named_as_identifier(name, rows, distinct)):
         return "identifier"
-    if distinct == rows:
+    if distinct > 0.9 * rows:
         ties = rows**2 / 8 / np.ptp(np.quantile(values, [0.25, 0.75]))  # Among the middle half.
-        if ties > SURELY or np.ptp(values) < (2 * rows if (np.diff(values) > 0).all() else rows):
+        dense = np.ptp(values) < (2 * rows if (np.diff(values) > 0).all() else rows)
+        if ties > SURELY * (rows - distinct + 1) or (dense and distinct == rows):
             return "row number"
     if _named_as_identifier(name, rows, distinct):
         return "identifier"
-    if holds(name, "amount") and not holds(name, "date"):
+    if amount and not dated:
         return "number"
-    if numbers_are_dates(values, holds(name, "date")):
+    if numbers_are_dates(values, dated):
         return "date"
     wide = low == high and (lettered or 9 <= low <= 13)
     if wide and distinct > 0.9 * rows and (values % 100 != 0).mean() > 0.9:

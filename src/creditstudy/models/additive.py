@@ -11,7 +11,7 @@ from creditstudy.card.card import Card, Totals
 from creditstudy.data.rows import Rows
 from creditstudy.features.tally import Tally
 from creditstudy.memory import remembered
-from creditstudy.models.cutoff import choose_cutoff
+from creditstudy.models.cutoff import aim, choose_cutoff
 from creditstudy.models.points import score_bands, tabulate
 from creditstudy.models.protocol import Predictions
 from creditstudy.settings import Recipe
@@ -93,6 +93,8 @@ def finish(
     fitted = Predictions(rows.y, card.probability(points), rows.weight)
     chance = choose_cutoff(recipe, fitted, lambda: _left_out(curves, rows.one_each(), np.inf))
     cutoff = recipe.cutoff if isinstance(recipe.cutoff, int) else card.points_for(chance)
+    if not card.characteristics and aim(recipe) == "provisional":
+        cutoff = card.base_points  # Nobody is worse than the average, however that is rounded.
     return Additive(curves, replace(card, cutoff=cutoff, bands=score_bands(rows, points)), omitted)
 
 

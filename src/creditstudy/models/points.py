@@ -1,5 +1,6 @@
 """Round fitted log-odds to a table of whole points."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -119,8 +120,8 @@ def _limits(x: Array, bins: Bins, rare: int, age: bool) -> tuple[float, float]:
         floor = 0.0
     elif low >= 0:
         floor = max(floor, roundest(low / 10, low / 5))
-    if age and ADULT <= low < high < OLDEST:
-        return ADULT - 2, OLDEST
+    if age and ADULT - 4 <= low < high < OLDEST:
+        return min(ADULT - 2, math.floor(low)), OLDEST
     return floor, ceiling
 
 

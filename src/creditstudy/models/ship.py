@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from creditstudy import __version__
 from creditstudy.card.card import Card
 from creditstudy.data.dataset import Data
 from creditstudy.models import ridge, scorecard
+from creditstudy.version import __version__
 
 TABLES = {"scorecard": scorecard.fit, "ridge": ridge.fit}
 

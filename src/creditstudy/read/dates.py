@@ -20,6 +20,7 @@ _SHAPES = [
     r"\d\d?[-/.]\d\d?[-/.](\d\d|(19|20)\d\d)",
     r"(19|20)\d\d[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])/(19|20)\d\d|(19|20)\d\d-?q[1-4]",
     r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d",
+    r"fy ?(19|20)?\d\d|(19|20)\d\d-?w\d\d",
     r"\d{4}年\d\d?月(\d\d?日)?",
     rf"([a-z]+, )?({_DAY}\.?[-/ ]?)?{_MONTH}[-/ ]?({_DAY},? )?\d{{2,4}}",
     rf"\d{{1,4}}[-/ ]{_MONTH}",
@@ -30,6 +31,13 @@ _PLAIN = ["%Y-%m-%d", "%Y%m%d", "%Y-%m", "%m-%Y"] + [
     for shape in ["%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%d-%Y", "%b-%Y"]
     for month in ("%b", "%B")
 ]
+# Dates written as one number: each part's digits and range, and the ways to string them together.
+PARTS = {"Y": (4, 1900, 2100), "y": (2, 0, 99), "m": (2, 1, 12), "d": (2, 1, 31)}
+PARTS |= {"quarter": (1, 1, 4), "day": (3, 1, 366), "time": (6, 0, 235_959)}
+LAYOUTS = ["Y", "Y quarter", "Y m", "Y day", "Y m d", "d m Y", "m d Y", "Y m d time"]
+SHORT_LAYOUTS = ["y m d", "d m y", "m d y"]
+# 1990 to 2040 in a spreadsheet's days since 1900, and in seconds and milliseconds since 1970.
+CLOCKS = [(32_874, 51_136), (6.3e8, 2.2e9), (6.3e11, 2.2e12)]
 
 
 def looks_like_dates(cells: Any) -> bool:
@@ -40,50 +48,25 @@ def looks_like_dates(cells: Any) -> bool:
 
 def numbers_are_dates(x: Array, named: bool) -> bool:
     """Whether whole numbers are years, months or days. A name that says so needs less proof."""
-    x = x[x > 0]  # 0 or -1 may stand for no date.
+    x = x[:: len(x) // 5000 + 1]
+    x = x[(x > 0) & (x != 99_991_231)]  # These stand for no date.
     if len(x) < 10 or np.ptp(x) == 0:
         return False
     low, high = np.quantile(x, [0.01, 0.99])
-    if low < 1900:
-        return False
-
-    def valid(year: Array, month: Array, day: Array | int = 1) -> bool:
-        parts = (
-            (year >= 1900)
-            & (year <= 2100)
-            & (month >= 1)
-            & (month <= 12)
-            & (day >= 1)
-            & (day <= 31)
-        )
-        return bool(parts.mean() > 0.98)
-
-    a, b, c = x // 10_000, x // 100 % 100, x % 100  # For six digits, or a year and four more.
-    day, month, year = x // 1_000_000, x // 10_000 % 100, x % 10_000
-    varied = len(np.unique(x[:5000])) >= 20
-    written = [
-        valid(x, x * 0 + 1),
-        valid(x // 100, c),
-        valid(a, b, c),
-        valid(year, month, day),
-        valid(year, day, month),
-    ]
-    short = (
-        varied
-        and high < 1e6
-        and (valid(2000 + a, b, c) or valid(2000 + c, b, a) or valid(2000 + c, a, b))
-    )
-    # Days since 1900, as in a spreadsheet, and seconds or milliseconds since 1970: 1990 to 2040.
-    clocks = [(32_874, 51_136), (6.3e8, 2.2e9), (6.3e11, 2.2e12)]
-    counted = any(
-        first < low and high < last and high - low < (last - first) / 3 for first, last in clocks
-    )
-    return (
-        any(written)
-        or short
-        or (counted and varied and np.mean(x % 10 == 0) < 0.5)
-        or (named and low > 10_000)
-    )
+    if low < 1000 or named:
+        return bool(low >= 1000)
+    varied = len(np.unique(x)) >= 20
+    for layout in LAYOUTS + (SHORT_LAYOUTS if varied else []):
+        rest, fits = x, True
+        for part in reversed(layout.split()):
+            digits, first, last = PARTS[part]
+            rest, value = np.divmod(rest, 10**digits)
+            fits = fits & (first <= value) & (value <= last)
+        if np.mean(fits & (rest == 0)) > 0.98:
+            return True
+    ticking = np.mean(x % 10 == 0) < 0.5 or (x % 86_400 == 0).all()
+    within = any(a < low and high < b and high - low < (b - a) / 3 for a, b in CLOCKS)
+    return bool(varied and ticking and within)
 
 
 def on_or_after(cells: Any, since: str, name: str, day_first: bool | None, form: str) -> Array:

@@ -25,7 +25,9 @@ def encoding_of(path: Path) -> str:
 
 def separator_of(lines: list[str]) -> str:
     """CleverCSV's answer. A file of one column has no separator, and any will do."""
-    dialect = Detector().detect("".join(lines)[:50_000], delimiters=list(",;\t| "))
+    sample = "".join(lines)[:50_000].replace("\0", "")
+    spaced = all(" " in line for line in sample.strip().splitlines()[-3:])  # Not just the names.
+    dialect = Detector().detect(sample, delimiters=list(",;\t| " if spaced else ",;\t|"))
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","
 
 

@@ -20,9 +20,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-import creditstudy
 from creditstudy.errors import count
 from creditstudy.settings import Study
+from creditstudy.version import __version__
 
 LIBRARIES = ["numpy", "scipy", "pandas", "pyarrow", "scikit-learn"]
 LIBRARIES += ["matplotlib", "seaborn", "papermill"]
@@ -67,7 +67,7 @@ def render(
     settings["data"] = Path(study.data).name
     if study.holdout.file:
         settings["holdout"]["file"] = Path(study.holdout.file).name
-    versions = {"creditstudy": creditstudy.__version__, "Python": platform.python_version()}
+    versions = {"creditstudy": __version__, "Python": platform.python_version()}
     return _template("report.html").render(
         study=study,
         summary="".join(summary),
