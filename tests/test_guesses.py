@@ -23,6 +23,11 @@ LUCK, DRAW = RNG.logistic(size=N), RNG.random(N)
 DAYS = pd.Timestamp("2019-03-01") + pd.to_timedelta(RNG.integers(0, 900, N), "D")
 
 
+@pytest.fixture(autouse=True)
+def same_draws_whatever_ran_before():
+    RNG.bit_generator.state = np.random.default_rng(4).bit_generator.state
+
+
 def data(columns=None, base=BASE, **study):
     return from_frame(base.assign(**columns or {}), target="status", good="Y", **study)
 

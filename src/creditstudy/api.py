@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 from creditstudy.card.card import Card
+from creditstudy.checks import build
 from creditstudy.data import sources
 from creditstudy.data.dataset import Data
 from creditstudy.features.thresholds import Threshold
 from creditstudy.memory import remembered
 from creditstudy.models.ship import ship
 from creditstudy.settings import Study
-from creditstudy.study import build, open_study
+from creditstudy.study import open_study
 from creditstudy.validation.screen import screened
 
 

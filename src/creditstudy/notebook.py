@@ -5,6 +5,7 @@ from typing import Any
 
 from creditstudy import api
 from creditstudy.bins import Bins
+from creditstudy.checks import parameters
 from creditstudy.data.dataset import Data
 from creditstudy.errors import count, listed
 from creditstudy.features.monotone import monotone_bins
@@ -13,15 +14,15 @@ from creditstudy.features.thresholds import Threshold, single_threshold
 from creditstudy.models import forest, ridge, scorecard, stepwise
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
+from creditstudy.report.decision import points_table, summary
 from creditstudy.report.figure import COLOURS, panel, use_house_style
 from creditstudy.report.results import save
-from creditstudy.report.show import agree, points_table, say, summary, table
+from creditstudy.report.show import agree, say, table
 from creditstudy.solvers import metrics
 from creditstudy.solvers.descent import descend
 from creditstudy.solvers.newton import regress
 from creditstudy.solvers.ridge_path import ridge_path
 from creditstudy.solvers.shapes import cut
-from creditstudy.study import parameters
 from creditstudy.validation.business import trial
 from creditstudy.validation.verdict import Verdict
 

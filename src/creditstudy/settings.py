@@ -156,7 +156,7 @@ class Study(Recipe, frozen=True, kw_only=True):
 class Parameters(Struct, frozen=True):
     """What the bundled notebooks take besides the settings of a study."""
 
-    most_figures: Count = 60
+    most_figures: Annotated[int, Meta(ge=0)] = 60
     learning_rate: Positive = 1.0
     max_steps: Annotated[int, Meta(ge=1, le=100_000)] = 2000
     features: list[str] | None = None

@@ -1,6 +1,6 @@
 """What the scorecard and ridge have in common: one effect for each bin, added up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from creditstudy.settings import Recipe
 from creditstudy.solvers.design import Design, from_bins
 from creditstudy.solvers.loo import held_out, tolerance_at
 from creditstudy.solvers.newton import newton
-from creditstudy.solvers.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -50,15 +49,11 @@ class Additive:
 
     curves: Curves
     card: Card
-    omitted: dict[str, str]  # Why the distilling left a column out.
+    omitted: dict[str, str] = field(default_factory=dict)  # Why the distilling left a column out.
 
     @property
     def columns(self) -> list[str]:
         return [each.name for each in self.card.characteristics]
-
-    @property
-    def cutoff(self) -> float:
-        return float(self.card.probability(self.card.cutoff))
 
     def learns_from(self, rows: Rows) -> Rows:
         return rows
@@ -80,22 +75,18 @@ class Additive:
 
 
 def finish(
-    name: str, curves: Curves, rows: Rows, recipe: Recipe, omitted: dict[str, str]
+    name: str, curves: Curves, effects: dict[str, Array], rows: Rows, recipe: Recipe
 ) -> Additive:
     """Round the effects to a table of points, and set its cut-off."""
-    effects = {column: (curves.tallies[column], e) for column, e in curves.effects().items()}
-    for column, (tally, effect) in effects.items():  # The scorecard's already run as they should.
-        if recipe.way(column) in ("up", "down") and (k := tally.ordered) and name == "ridge":
-            shape = Shape(recipe.way(column) == "up", k)
-            effect[:k] = shape.nearest(effect[:k], tally.count[:k] + 1e-9)
-    card = tabulate(name, rows, recipe, curves.weights[0], effects)
+    columns = {column: (curves.tallies[column], effect) for column, effect in effects.items()}
+    card = tabulate(name, rows, recipe, curves.weights[0], columns)
     points = card.totals(rows.X).points
     fitted = Predictions(rows.y, card.probability(points), rows.weight)
     chance = choose_cutoff(recipe, fitted, lambda: _left_out(curves, rows.one_each(), np.inf))
     cutoff = recipe.cutoff if isinstance(recipe.cutoff, int) else card.points_for(chance)
     if not card.characteristics and aim(recipe) == "provisional":
         cutoff = card.base_points  # Nobody is worse than the average, however that is rounded.
-    return Additive(curves, replace(card, cutoff=cutoff, bands=score_bands(rows, points)), omitted)
+    return Additive(curves, replace(card, cutoff=cutoff, bands=score_bands(rows, points)))
 
 
 def design(tallies: dict[str, Tally], blocks: dict[str, Array], rows: Rows) -> Design:

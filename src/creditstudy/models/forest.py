@@ -51,6 +51,7 @@ class Forest:
 
 @remembered
 def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Forest:
+    from sklearn import config_context
     from sklearn.ensemble import RandomForestClassifier
 
     rows = rows.sample(MAX_ROWS)
@@ -67,7 +68,8 @@ def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Forest:
             oob_score=True,
             random_state=seed % 2**32,
         )
-        return forest.fit(X, rows.y, weight)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            return forest.fit(X, rows.y, weight)
 
     width, trials = X.shape[1], {}
     for features in sorted({min(max(round(width**0.5 * k), 1), width) for k in (0.5, 1, 2)}):

@@ -69,11 +69,9 @@ def _characteristic(
     counts = np.array([tally.rows, tally.good, tally.bad])
     if rows.columns[name].numeric:
         x = bins.plain(rows.X[name].to_numpy())
-        limits = (float(x.min()), float(x.max())) if len(x) else (0.0, 0.0)
-        ends = tuple(dict.fromkeys(limits if len(x) else ()))
-        held = [np.count_nonzero(x == end) for end in ends]
-        common = min(held, default=np.inf) >= recipe.rare_rows and all(map(is_short, ends))
-        if sum(held) == len(x) and len(ends) <= bins.ordinary and common and not tally.stated:
+        ends = _only_values(x, recipe.rare_rows)
+        if ends is not None and len(ends) <= bins.ordinary and not tally.stated:
+            limits = (min(ends, default=0.0), max(ends, default=0.0))
             sources = [bins.unknown, *range(len(ends)), *sources[bins.ordinary :]]
             bins = Bins(special=(*ends, *bins.special))  # As with 0 and 1: there is no range.
         else:
@@ -93,6 +91,14 @@ def _characteristic(
     fields["codes"] = {code: level for code, level in fields["codes"].items() if level in levels}
     reason = reason_for(name, recipe.reasons)
     return Characteristic(**fields, reason=reason, whole=whole, limits=limits, lines=lines)
+
+
+def _only_values(x: Array, rare: int) -> tuple[float, ...] | None:
+    """The values of a column that has at most two, if they are plain and common."""
+    ends = tuple(sorted({float(x.min()), float(x.max())})) if len(x) else ()
+    rows = [np.count_nonzero(x == end) for end in ends]
+    common = sum(rows) == len(x) and all(n >= rare for n in rows)
+    return ends if common and all(map(is_short, ends)) else None
 
 
 def _counted(answers: Bin, counts: Array) -> dict[str, Any]:
@@ -127,11 +133,8 @@ def _limits(x: Array, bins: Bins, rare: int, age: bool) -> tuple[float, float]:
 
 def score_bands(rows: Rows, points: Array) -> tuple[Band, ...]:
     """The rows by tenths of their points, as nearly as ties allow."""
-    bins = Bins(
-        tuple(
-            float(edge) for edge in np.unique(cuts(points, 10, rows.weight)) if edge < points.max()
-        )
-    )
+    edges = np.unique(cuts(points, 10, rows.weight)).astype(float)
+    bins = Bins(tuple(edges[edges < points.max()].tolist()))
     tally = counted(bins, pd.Series(points, dtype=float), rows)
     counts = np.array([tally.rows, tally.good, tally.bad]).T
     return tuple(

@@ -13,6 +13,7 @@ from creditstudy.models.additive import Additive, Curves, design, finish
 from creditstudy.settings import DEFAULTS, Recipe
 from creditstudy.solvers.evidence import CLOSE, ridge_by_evidence
 from creditstudy.solvers.newton import newton
+from creditstudy.solvers.shapes import Shape
 
 # How large each kind of effect is expected to be, against a step between neighbouring bins.
 TREND, BEND, LEVEL, BLANK = 1.0, 0.3, 1.5, 2.0
@@ -21,7 +22,13 @@ FEW_NUMBERS = 15  # Up to this many numeric columns, twice as many bins are affo
 
 @remembered
 def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
-    return finish("ridge", curves(rows, recipe.binning), rows, recipe, {})
+    fitted = curves(rows, recipe.binning)
+    effects = fitted.effects()
+    for name, fine in fitted.tallies.items():  # A curve with a direction is flattened to keep it.
+        if recipe.way(name) in ("up", "down") and (k := fine.ordered):
+            shape = Shape(recipe.way(name) == "up", k)
+            effects[name][:k] = shape.nearest(effects[name][:k], fine.count[:k] + 1e-9)
+    return finish("ridge", fitted, effects, rows, recipe)
 
 
 @remembered

@@ -1,5 +1,7 @@
 """The scorecard: ridge on thresholds, distilled into a short table that follows the bad rates."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from creditstudy.arrays import Array
@@ -34,7 +36,7 @@ def fit(rows: Rows, recipe: Recipe = DEFAULTS) -> Additive:
             omitted[name] = steps
     curves = _calibrated(tallies, short, long.charges(rows), rows)
     omitted |= dict.fromkeys(tallies.keys() - curves.tallies.keys(), "contrary")
-    return finish("scorecard", curves, rows, recipe, omitted)
+    return replace(finish("scorecard", curves, curves.effects(), rows, recipe), omitted=omitted)
 
 
 @remembered

@@ -76,7 +76,11 @@ def _display(figure: Figure) -> None:
     blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(out := io.StringIO(), format="svg", metadata=blank)
+        if layout := figure.get_layout_engine():  # Left to savefig, this costs a second drawing.
+            layout.execute(figure)
+        with plt.rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)
+            figure.savefig(out := io.StringIO(), format="svg", metadata=blank)
     svg = out.getvalue().replace("'DejaVu Sans'", "Arial, Helvetica, sans-serif")
     svg = re.sub(r">\s+<", "><", re.sub(r"<[^>]+>", _compact, svg[svg.index("<svg") :]))
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

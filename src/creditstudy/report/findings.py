@@ -84,13 +84,13 @@ def judged_by_cost(v: Verdict) -> bool:
 
 def drivers(v: Verdict) -> str:
     titles = [each.title for each in v.card.characteristics]  # The most telling come first.
+    size = f"{len(titles)} of the {count(v.data.train.X.shape[1], 'predictor')}"
+    text = f"The table has {count(v.card.lines, 'line')} on {size}. From the most telling down: "
+    text += f"{listed(titles, 60)}."
     if not titles:
-        return "Nothing: no column earned any points, so everyone gets the same answer."
-    text = (
-        f"The table has {count(v.card.lines, 'line')} on {len(titles)} of the "
-        f"{count(v.data.train.X.shape[1], 'predictor')}. From the most telling down: "
-        f"{listed(titles, 60)}."
-    )
+        text = "Nothing: no column earned any points, so everyone gets the same answer."
+    if ages := [n for n in v.study.age or [] if n in v.data.train.X and n not in v.study.direction]:
+        text += f" Points are not allowed to fall as {listed(ages)} rises; see “age”."
     if coded := [c.name for c in v.card.characteristics if v.study.codes(c.name)]:
         text += f" Special codes have their own lines in {listed(coded, 3)}; see “special”."
     contrary = [name for name, why in v.omitted.items() if why == "contrary"]
@@ -160,12 +160,12 @@ def price(v: Verdict) -> str:
     declines = f"It {verb} {v.rules['good declined'].iloc[0]:.0%} of the good applicants"
     if not judged_by_cost(v):
         return f"{declines} and {v.rules['bad declined'].iloc[0]:.0%} of the bad."
-    verb, digits = (
-        ("costs {} per applicant", ".3g") if v.study.costs else ("is wrong for {} of all", ".1%")
-    )
+    if v.study.costs:
+        does, yes, no = f"costs {ours:.3g} per applicant", f"{approve:.3g}", f"{decline:.3g}"
+    else:
+        does, yes, no = f"is wrong for {ours:.1%} of all", f"{approve:.1%}", f"{decline:.1%}"
     return (
-        f"{declines}. It {verb.format(format(ours, digits))}, against {approve:{digits}} for "
-        f"approving everyone and {decline:{digits}} for declining everyone."
+        f"{declines}. It {does}, against {yes} for approving everyone and {no} for declining all."
     )
 
 

@@ -16,11 +16,12 @@ import pyarrow
 from IPython.core.interactiveshell import InteractiveShell
 
 from creditstudy import api
+from creditstudy.checks import build
 from creditstudy.data.dataset import Data
 from creditstudy.data.sources import checksums
 from creditstudy.memory import remember, remembering
 from creditstudy.report import findings, results
-from creditstudy.study import build, open_study
+from creditstudy.study import open_study
 from creditstudy.validation.nested import MODELS, predict_fold
 from creditstudy.validation.verdict import Verdict, aucs, shorter
 

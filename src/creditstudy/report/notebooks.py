@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from creditstudy import paths
+from creditstudy.checks import parameters as own_parameters
 from creditstudy.errors import StudyError, listed, suggestion
 from creditstudy.report.kernel import Kernel, started
 from creditstudy.settings import Study
-from creditstudy.study import parameters as own_parameters
 
 STUDY = "../study.toml"  # From the executed notebooks, so they still run when the report is moved.
 RELEASED = paths.NOTEBOOKS / "released.json"
@@ -48,7 +48,8 @@ def parameters(study: Study) -> dict[str, dict[str, Any]]:
                 raise StudyError(
                     f"Notebook {name} has no parameter “{key}”. {suggestion(key, names)}"
                 )
-        own_parameters(study, name)  # Refuses a wrong value.
+        if name in _released():
+            own_parameters(study, name)  # Refuses a wrong value.
         restored = {key: settings.get(key) for key in shared if names[key] != "None"}
         injected[name] = {"study": STUDY} | restored | own
         if "out" in names:
@@ -66,9 +67,13 @@ def checksums() -> dict[str, str]:
     return found
 
 
+def _released() -> dict[str, str]:
+    return json.loads(RELEASED.read_bytes()) if RELEASED.exists() else {}
+
+
 def alterations() -> str:
     """How the chapters differ from the released ones, in words."""
-    now, released = checksums(), json.loads(RELEASED.read_bytes()) if RELEASED.exists() else {}
+    now, released = checksums(), _released()
     kinds = {
         "Changed": [name for name in now if released.get(name, now[name]) != now[name]],
         "Added": [name for name in now if name not in released],
