@@ -263,7 +263,7 @@ def test_a_recurring_word_is_an_answer_and_a_stray_one_is_referred():
 
 
 @pytest.mark.parametrize("model", ["scorecard", "ridge"])
-@pytest.mark.parametrize(("rare", "decision"), [(3, "refer"), (200, "decline")])
+@pytest.mark.parametrize(("rare", "decision"), [(15, "refer"), (200, "decline")])
 def test_rare_levels_are_never_named(rare, decision, model):
     employer = pick("Mill", "Port").astype(object)
     employer[:rare] = [f"Quill {k // 3}" for k in range(rare)]

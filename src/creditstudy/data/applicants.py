@@ -130,7 +130,7 @@ def copies(frame: pd.DataFrame, y: Array, empty: Array) -> tuple[Array, Array, i
     likely = (expected < 1) & (size[pairs[0]] <= max(MOST_RECORDS, 3 * usual))
     if likely.sum() >= FEWEST_PAIRS and _agreement(y, pairs[:, likely], 0) < 0.75:
         likely[:] = False
-    return pairs[:, likely & (expected < 0.01)], pairs[:, likely], n - same.max() - 1
+    return pairs[:, likely & (expected < 0.01)], pairs[:, likely], n - int(same.max()) - 1
 
 
 def numbered(keys: pa.Table, links: Array, n: int) -> Array:

@@ -53,7 +53,7 @@ def recurring_words(cells: Any, rare: int) -> list[str]:
     where, written = encode(cells)
     rows: dict[str, int] = {}
     spelled: dict[str, str] = {}
-    for cell, n in zip(map(str, written.to_pylist()), np.bincount(where), strict=True):
+    for cell, n in zip(map(str, written.to_pylist()), np.bincount(where).tolist(), strict=True):
         word = spelled.setdefault(key(cell), tidy(cell))
         rows[word] = rows.get(word, 0) + n
     common = sorted((word for word in rows if rows[word] >= rare), key=lambda word: -rows[word])

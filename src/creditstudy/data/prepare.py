@@ -79,7 +79,7 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
         strength={},
         unreadable={name: int(mask.sum()) for name, mask in unreadable.items()},
         set_aside=set_aside,
-        duplicates=int(duplicates),
+        duplicates=duplicates,
     )
 
 

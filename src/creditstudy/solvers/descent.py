@@ -22,10 +22,10 @@ def loss_and_gradient(
     w: Array, X: Design, y: Array, l2: Array | float = 0, row_weight: Array | float = 1
 ) -> tuple[float, Array]:
     """The mean cross-entropy at weights w, plus any ridge penalty, and its gradient."""
-    z, n = X.dot(w), len(y) * np.mean(row_weight)
+    z, n = X.dot(w), len(y) * float(np.mean(row_weight))
     loss = (row_weight * cross_entropy(z, y)).sum() + (l2 * w) @ w / 2
     gradient = X.tdot(row_weight * (sigmoid(z) - y)) + l2 * w
-    return loss / n, gradient / n
+    return float(loss) / n, gradient / n
 
 
 @dataclass

@@ -59,7 +59,7 @@ def auc_interval(y: Array, p: Array, weight: Weight = None) -> Interval:
     if sizes.min() < 2:
         return Interval(value, 0, 1)
     variance = ((placed - value) * shares) ** 2 @ (sizes / (sizes - 1))[y]
-    return around_auc(value, Z95 * float(np.sqrt(variance)), sizes.min())
+    return around_auc(value, Z95 * float(np.sqrt(variance)), int(sizes.min()))
 
 
 def around_auc(value: float, margin: float, fewest: int) -> Interval:

@@ -61,8 +61,9 @@ def _auc_alone(rows: Rows, name: str, cell: Array, study: Study) -> float:
         return auc(y, np.tile(score, 2), counts.ravel())
 
     free, ordered = [], []
-    for own in (counts := counts.reshape(study.folds, 2, size)):
-        bad, good = others = counts.sum(axis=0) - own
+    by_fold = counts.reshape(study.folds, 2, size)
+    for own in by_fold:
+        bad, good = others = by_fold.sum(axis=0) - own
         free.append(binned_auc((good + good.sum() / others.sum()) / (good + bad + 1), own))
         if numeric:
             ordered.append(binned_auc(order * np.sign(binned_auc(order, others) - 0.5), own))
