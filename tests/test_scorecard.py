@@ -171,6 +171,12 @@ def test_a_negative_weight_removes_its_column():
     assert list(curves.tallies) == ["a"]
 
 
+def test_a_blank_gets_no_points_against_its_own_bad_rate():
+    blank = A + B > 1.5  # These rows do well, though less well than their other answer suggests.
+    card = fit(3 * A - 1.5 * blank, {"a": A, "c": np.where(blank, np.nan, C)})
+    assert card.table().query("answer == '(blank)'")["points"].abs().sum() <= 1
+
+
 def test_directions():
     columns, hump = {"a": A, "b": B}, 1 - A**2 + B
     assert turns(points(fit(hump, columns), "a")) == 1
@@ -250,6 +256,22 @@ def test_edges_are_round_and_a_rounding_error_changes_nothing(x):
     assert not card.table()["answer"].str.contains(r"\d{7}").any()
     totals = [card.score(pd.DataFrame({"x": v}))["points"] for v in (x, x.round(6))]
     assert totals[0].equals(totals[1]) and totals[0].nunique() > 1
+
+
+@pytest.mark.parametrize(
+    ("x", "lowest", "highest"),
+    [
+        (
+            np.r_[1e9, -1e9, 500 + 50 * np.tanh(A[2:])],
+            (350, 405),
+            (595, 655),
+        ),  # Half a range or more.
+        (np.exp(A + 8).round(), (15, 50), (130_000, 300_000)),  # Three times a long tail.
+    ],
+)
+def test_limits_follow_the_bulk_of_the_data(x, lowest, highest):
+    low, high = fit(A, {"x": x}).characteristics[0].limits
+    assert lowest[0] <= low <= lowest[1] and highest[0] <= high <= highest[1]
 
 
 def test_whole_numbers_read_as_counts():

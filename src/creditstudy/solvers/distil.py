@@ -112,6 +112,11 @@ def _steps(
     total, step_mass = np.add.reduceat([values * weight, weight], starts, axis=1)
     effect = wanted * mass / (mass + PRIOR)
     effect[order] = (total / step_mass)[starts.searchsorted(np.arange(len(order)), "right") - 1]
+    if ladder.observed:  # A line by itself may not go against its own good rate either.
+        rest, alone = total.sum() / step_mass.sum(), np.ones(len(effect), bool)
+        alone[order] = False
+        better = ladder.good * ladder.bad[order].sum() - ladder.bad * ladder.good[order].sum()
+        effect[alone & ((effect - rest) * better < 0)] = rest
     effect -= effect @ mass / mass.sum()
     lines = len(starts) + np.count_nonzero(ladder.rows) - len(order)
     saved = mass @ (wanted**2 - (wanted - effect) ** 2)
