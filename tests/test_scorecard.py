@@ -229,6 +229,12 @@ def test_ordered_levels_stay_in_order(levels):
     assert tuple(levels[1:3]) in lines
 
 
+def test_levels_without_an_order_are_ranked_by_rate_and_not_by_size():
+    k = np.digitize(A, [-1.3, 1])
+    card = fit(np.array([2, 0, -2])[k], {"x": np.array(["few good", "many", "few bad"])[k]})
+    assert [line.levels for line in ranges(card, "x")] == [("few bad",), ("many",), ("few good",)]
+
+
 def test_an_order_can_be_stated_and_codes_have_none():
     k = np.digitize(A, [-0.5, 0.5])
     log_odds, levels = np.array([0, -2, 2])[k], np.array(["A11", "A12", "A13"])
@@ -278,6 +284,8 @@ def test_whole_numbers_read_as_counts():
     late = np.digitize(A, [0, 0.7, 1.2, 1.6, 2])
     card = fit(np.array([2, 0, 0, -2, -2, -2])[late], {"late": late}, max_bins=3)
     assert card.table()["answer"][1:4].tolist() == ["0", "1 to 2", "3 or more, up to 14"]
+    card = fit(-late, {"late": late + C / 100}, edges={"late": [1, 3]})
+    assert card.table()["answer"][2] == "over 1, up to 3"
 
 
 def test_special_codes_as_a_list_with_words():

@@ -196,6 +196,12 @@ def test_the_rules_and_the_holdout(verdict):
     assert verdict.beats_chance == list(MODELS)
 
 
+def test_the_forest_is_tuned_out_of_bag_and_draws_no_more_rows_than_there_are(verdict):
+    forest = MODELS["forest"](verdict.data.train)
+    assert list(forest.trials) == [1, 2, 4] and forest.trees.max_samples == 500
+    assert forest.trials[forest.trees.max_features] == max(forest.trials.values())
+
+
 def test_the_study_chooses_the_model(table):
     verdict = Verdict(from_frame(table, target="status", good="Y", model="ridge", folds=2))
     assert (verdict.card.model, verdict.chosen) == ("ridge", verdict.nested["ridge"])

@@ -89,7 +89,14 @@ class Card(Struct, frozen=True, kw_only=True):
     def score(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Each application's p_good, points, decision, reasons and flags."""
         where = self.find_columns(names_of(frame))
-        results = self.decide(lambda name: from_series(frame.iloc[:, where[name]]), len(frame))
+
+        def cells(name: str) -> Any:
+            values = frame.iloc[:, where[name]]
+            plain = name in numbers and values.dtype == np.float64  # Then it need not be copied.
+            return pa.array(values.to_numpy()) if plain else from_series(values)
+
+        numbers = {each.name for each in self.characteristics if each.numeric}
+        results = self.decide(cells, len(frame))
         scored = pa.table(results).to_pandas().set_axis(frame.index)
         if self.identifier in where:
             identifiers = frame.iloc[:, where[self.identifier]].array

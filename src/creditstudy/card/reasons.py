@@ -39,21 +39,25 @@ def reasons(
         wording += [f"{each.reason.text or cause} ({each.reason.code})" for cause in causes]
 
     # A shortfall and its wording are packed into one number, so that they are sorted together.
-    size = np.int64(len(wording))
-    top, nearest = np.zeros((REASONS, len(rows)), np.int64), np.ones(len(rows), np.int64)
+    bits, widest = len(wording).bit_length(), sum(int(np.ptp(each.points)) for each in table)
+    packed = np.int32 if widest.bit_length() + bits < 31 else np.int64
+    top, nearest = np.zeros((REASONS, len(rows)), packed), np.ones(len(rows), packed)
     for (points, words, most), *others in groups.values():
-        worst = points
+        worst = points = points.astype(packed, copy=False)
         for more, their_words, their_most in others:  # The worst answer words a shared reason.
             words, worst = np.where(more < worst, their_words, words), np.minimum(more, worst)
             points, most = points + more, most + their_most
-        nearest = np.maximum(nearest, ((most - points) * size + words) * (points < most))
-        new = words - points * size
+        new = words - (points << bits)
+        np.maximum(nearest, (new + (most << bits)) * (points < most), out=nearest)
         for held in top:  # An insertion sort, for all rows at once.
-            held[:], new = np.maximum(held, new), np.minimum(held, new)
-    top[top < size] = 0
+            lower = np.minimum(held, new)
+            np.maximum(held, new, out=held)
+            new = lower
+    top *= top >> bits > 0
     top[0] = np.where(top[0], top[0], nearest)
     chosen = np.zeros((REASONS, len(decline)), np.int32)
-    chosen[:, rows] = top % size
+    for place, held in zip(chosen, top, strict=True):
+        place[rows] = held & (2**bits - 1)
     return {f"reason_{i}": texts(wording, which) for i, which in enumerate(chosen, 1)}
 
 

@@ -22,7 +22,12 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
     """Every column but the target. What the study says of a column overrides what it looks like."""
     names = [name for name in table.column_names if name != study.target]
     samples = {name: _sample(table[name]) for name in names}
-    spellings = {name: Spellings(cells) for name, cells in samples.items() if not is_typed(cells)}
+    typed = {name for name in names if is_typed(samples[name])}
+    spellings = {
+        name: Spellings(samples[name])
+        for name in names
+        if name not in typed and (study.types.get(name) == "number" or _has_digits(samples[name]))
+    }
     numeric = {
         name: spelled
         for name, spelled in spellings.items()
@@ -43,7 +48,7 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
             stated = None
         if not stated and not kept and looks_like_dates(without_missing(samples[name])):
             stated = "date"
-        if stated in (None, "number") and name not in spellings:
+        if stated in (None, "number") and name in typed:
             column = replace(column, kind="number")
         elif stated in (None, "number") and name in numeric:
             column = replace(column, kind="number", unit=numeric[name].usual_unit())
@@ -60,6 +65,10 @@ def _sample(cells: Any) -> Any:
     cells = cells.drop_null()
     where = np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE)).astype(int)
     return cells.take(where).combine_chunks()
+
+
+def _has_digits(cells: Any) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, "[0-9０-９]")).as_py())
 
 
 def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ...]) -> bool:

@@ -16,7 +16,7 @@ INFINITE = 1e75  # Products and squares of larger numbers would overflow.
 CURRENCIES = "$€£¥₹"
 GRAMMAR = (
     r"^(?P<open>\(?)(?P<sign>[-+]?) ?"
-    r"(?P<before>(?:\pL{0,2}\p{Sc}|"
+    r"(?P<before>(?:[a-z]{0,2}\p{Sc}|"
     r"(?:r|rs|rp|rm|kr|ksh|usd|eur|gbp|chf|inr|idr|zar|ngn)\.?)?) ?(?P<minus>-?)"
     r"(?P<digits>[\d.,' ]*\d\.?)(?P<power>(?:e[-+]?\d{1,3})?)(?P<trail>[-+]?) ?"
     r"(?P<after>[%\p{Sc}\pL]*?)s?(?P<close>\)?)$"
