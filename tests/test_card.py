@@ -138,6 +138,14 @@ def test_format_1_still_opens(tmp_path):
     assert (study.costs.approve_bad, study.max_bins, study.codes("debt")) == (5, 6, (98,))
 
 
+def test_a_study_of_the_first_release_still_keeps_copies_together(tmp_path):
+    stored = (ROOT / "tests/format-1/study.toml").read_text().replace('["loan_id"]', "[]")
+    keyless = stored.replace('loan_id = "identifier", ', "")
+    for text, applicant in [(keyless, None), (stored, []), (keyless + 'model = "ridge"', [])]:
+        (tmp_path / "study.toml").write_text(text)
+        assert open_study(tmp_path / "study.toml").applicant == applicant
+
+
 @pytest.mark.parametrize(
     ("damage", "words"),
     [

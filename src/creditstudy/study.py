@@ -32,6 +32,8 @@ def open_study(source: str | Path, **changes: Any) -> Study:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise StudyError(f"{source} is not valid TOML in UTF-8: {error}.") from None
     settings = {"data": "" if file else str(path.absolute()), "name": path.stem} | settings
+    if _found_no_key_in_0_1(settings):
+        del settings["applicant"]
     if changes.get("costs") is not None or changes.get("approval_rate") is not None:
         settings.pop("cutoff", None)  # A new way to set the cut-off replaces the study's.
     if changes.get("cutoff") is not None:
@@ -48,6 +50,17 @@ def open_study(source: str | Path, **changes: Any) -> Study:
     name = re.sub(r"[/\\\0]", "-", study.name).strip(". ") or "study"
     data = str(paths.locate(study.data, folder))
     return replace(study, data=data, holdout=holdout, name=name, title=study.title or name)
+
+
+def _found_no_key_in_0_1(settings: dict[str, Any]) -> bool:
+    """Release 0.1 wrote `applicant = []` when it found no key, and still kept copies together."""
+    written_then = {
+        "obtain",
+        "skip_rows",
+        "max_bins",
+    } <= settings.keys() and "model" not in settings
+    keyless = settings.get("applicant") == [] and "identifier" not in str(settings.get("types"))
+    return written_then and keyless
 
 
 def _changed(key: str, old: Any, new: Any) -> Any:

@@ -90,9 +90,9 @@ def drivers(v: Verdict) -> str:
     if not titles:
         text = "Nothing: no column earned any points, so everyone gets the same answer."
     if ages := [n for n in v.study.age or [] if n in v.data.train.X and n not in v.study.direction]:
-        text += f" Points are not allowed to fall as {listed(ages)} rises; see “age”."
+        text += f" Points are not allowed to fall as {listed(ages)} rises (setting: age)."
     if coded := [c.name for c in v.card.characteristics if v.study.codes(c.name)]:
-        text += f" Special codes have their own lines in {listed(coded, 3)}; see “special”."
+        text += f" Special codes have their own lines in {listed(coded, 3)} (setting: special)."
     contrary = [name for name, why in v.omitted.items() if why == "contrary"]
     if observed := [name for name in contrary if name not in v.study.direction]:
         text += f" Left out, as points could only run against the bad rate: {listed(observed)}."
