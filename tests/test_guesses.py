@@ -103,15 +103,31 @@ def test_an_age_with_answers_out_of_order_is_left_out():
 
 
 def test_age_and_birth_are_audited_from_62():
-    age = 18 + (DRAW * 65).astype(int)
-    born = pd.to_datetime({"year": 2020 - age, "month": 3, "day": 14})
-    columns = {"Alter": age, "YOB": 2020 - age, "DAYS_BIRTH": -366 * age}
-    found = data(columns | {"fecha_nacimiento": born.dt.strftime("%d/%m/%Y")})
-    assert list(found.excluded) == ["YOB", "DAYS_BIRTH", "fecha_nacimiento"]
+    age = 25 + (DRAW * 58).astype(int)
+    born = pd.to_datetime({"year": DAYS.year - age, "month": 3, "day": 14})
+    columns = {"Alter": age, "YOB": born.dt.year, "DAYS_BIRTH": -366 * age, "app_date": DAYS}
+    found = data(columns | {"fecha_nacimiento": born.dt.strftime("%d/%m/%y")})
+    assert list(found.excluded) == ["YOB", "DAYS_BIRTH", "app_date", "fecha_nacimiento"]
     tables = audits(found, DRAW < 0.5)
     assert len(tables) == 4
     for table in tables.values():
         assert table[["group", "rows"]].iloc[-1].tolist() == ["62 or more", (age >= 62).sum()]
+
+
+def test_without_the_applications_date_no_age_is_made_up():
+    year = 1940 + (DRAW * 56).astype(int)
+    table = audits(data({"YOB": year, "opened": DAYS}), DRAW < 0.5)["YOB"].set_index("group")
+    assert table["rows"]["born 1951 or earlier (62 or more)"] == (year <= 1951).sum()
+    assert table["rows"]["born 1952 to 1963"] == ((year >= 1952) & (year <= 1963)).sum()
+    assert table["rows"]["born 1989 or later"] == (year >= 1989).sum()
+
+
+def test_the_audit_names_no_rare_group():
+    faith = np.r_[["Sikh"] * 30, pick("Hindu", "Muslim")[30:]]
+    for rare, groups in [(10, 3), (50, 2)]:
+        assert (
+            len(audits(data({"religion": faith}, rare_rows=rare), DRAW < 0.5)["religion"]) == groups
+        )
 
 
 def test_proxies_are_named():
@@ -243,6 +259,32 @@ def test_sentinels(values, codes):
     x = np.r_[np.repeat(codes, 15), values][:N]
     assert list(data({"x": x}).study.codes("x")) == codes
     assert not data({"x": x}, special={"x": []}).study.codes("x")
+
+
+@pytest.mark.parametrize(
+    ("rows", "codes"),
+    [
+        ({999: 9}, []),
+        ({96: 5, 98: 40, 99: 1}, [96, 98]),
+        ({999: 40, 5000: 1}, [999]),
+        ({-9: 40, -500: 2}, [-9]),
+    ],
+)
+def test_a_code_needs_rows_and_no_stray_hides_it(rows, codes):
+    x = np.r_[np.repeat(list(rows), list(rows.values())), RNG.poisson(2, N)][:N]
+    assert list(data({"x": x}).study.codes("x")) == codes
+
+
+def test_a_spike_of_nines_inside_the_range_is_a_code():
+    assert data({"income": BASE["income"].mask(DRAW < 0.03, 9999)}).study.codes("income") == (9999,)
+    assert not data({"x": RNG.integers(980, 1020, N)}).study.codes("x")
+
+
+def test_a_named_key_whose_rows_have_nothing_in_common_costs_no_rows():
+    columns, holdout = {"member_no": RNG.integers(0, 800, N)}, {"last": 700}
+    assert len(data(columns, holdout=holdout).train) == 1300
+    alike = columns | {"home": np.array(["own", "rent"])[columns["member_no"] % 2]}
+    assert len(data(alike, holdout=holdout).train) < 1000
 
 
 def test_a_recurring_word_is_an_answer_and_a_stray_one_is_referred():

@@ -247,6 +247,7 @@ def test_names_alone_do_not_make_identifiers(table, tmp_path):
 )
 def test_what_names_a_person_groups_rows_and_is_no_predictor(name, form, table, tmp_path):
     table[name] = [form.format(700_001 + 37 * (i % 100)) for i in range(400)]
+    table["age"] = np.tile(table["age"][:100], 4)
     data = load(table.drop(columns="loan_id"), tmp_path)
     assert name in data.excluded
     assert len(data.train.one_each()) == 100

@@ -19,6 +19,12 @@ def exact(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
+def level_rows(values: pd.Series) -> Array:
+    """How many rows hold each level of a category."""
+    size = len(values.array.categories) + 1
+    return np.bincount(values.array.codes + np.intp(1), minlength=size)[1:]
+
+
 class Bin(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A range (over < x <= up_to), some levels, a special code, a blank, or any other level."""
 

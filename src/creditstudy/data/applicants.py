@@ -16,7 +16,7 @@ from creditstudy.read.numbers import encode
 from creditstudy.read.spelling import MISSING
 
 MOST_RECORDS = 50  # More rows than this with one value are people with a placeholder, as a rule.
-FEW_RECORDS = 6  # A key with more rows to a value than this must show that they belong together.
+FEW_RECORDS = 6  # One person seldom has more.
 FEWEST_PAIRS = 20  # Fewer show nothing.
 WITNESSES = 40  # So many other columns are asked whether two rows are one person.
 
@@ -53,12 +53,19 @@ class Evidence:
         return len(self._rows(name, 1)) < len(self._rows(name))
 
     def refutes(self, name: str) -> bool:
-        """Whether a value has many rows with nothing in common, as an officer's number has."""
+        """Whether rows of one value are seen to have nothing in common, as an officer's are.
+
+        Few rows to a value, as one person would have, get the benefit of every doubt.
+        """
         rows = self._rows(name, max(len(self.y) / 4, MOST_RECORDS))
         pairs = _pairs(rows, self.ranks[name][rows])
-        if len(rows) <= FEW_RECORDS * (len(rows) - pairs.shape[1]):
+        if pairs.shape[1] < FEWEST_PAIRS:
             return False
-        return _agreement(self.y, pairs) < 0.25 and not (self._others(name, pairs) > 0.9).any()
+        others = self._others(name, pairs)
+        if len(rows) > FEW_RECORDS * (len(rows) - pairs.shape[1]):
+            return _agreement(self.y, pairs) < 0.25 and not (others > 0.9).any()
+        slight = _agreement(self.y, pairs) <= 0 and _agreement(self.y, pairs, -2) < 0.25
+        return slight and not (others > 0.1).any()
 
     def best_key(self, is_label: Callable[[str], bool]) -> str:
         """The column, if any, whose rows share an outcome as one person's do, whatever its name.
@@ -133,8 +140,9 @@ def copies(frame: pd.DataFrame, y: Array, empty: Array) -> tuple[Array, Array, i
     return pairs[:, likely & (expected < 0.01)], pairs[:, likely], n - int(same.max()) - 1
 
 
-def numbered(keys: pa.Table, links: Array, n: int) -> Array:
-    """Number the applicants: rows that share a key, or are linked, get the same number."""
+def shared_keys(keys: pa.Table, n: int) -> Array:
+    """Links between rows that have the same value in one of these columns."""
+    links = np.empty((2, 0), int)
     for cells in keys.columns:
         where, written = encode(cells)
         text = pd.Series(written.cast(pa.string()), dtype="str").str.strip().str.lower()
@@ -142,6 +150,11 @@ def numbered(keys: pa.Table, links: Array, n: int) -> Array:
         real = np.bincount(codes + 1)[codes + 1] <= max(n / 20, 25)  # Not a placeholder such as 0.
         rows = np.flatnonzero((codes >= 0) & real)
         links = np.hstack([links, _pairs(rows, codes[rows])])
+    return links
+
+
+def numbered(links: Array, n: int) -> Array:
+    """Number the applicants: linked rows get the same number."""
     if not links.size:
         return np.arange(n)
     graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), (n, n))

@@ -11,17 +11,35 @@ from creditstudy.read.numbers import encode, numbers_among
 from creditstudy.read.spelling import key, tidy
 
 MOST = 6  # Codes at each end of the values.
-FEWEST_ROWS = 5  # For all the codes at one end together.
 CODE_LIKE = r"-\d{1,2}|-?(9+[5-9]|9|88+|77+)(\.9+)?"
+NINES = [sign * (10.0**digits - 1) for digits in range(3, 13) for sign in (1, -1)]
+SPIKE = 10  # So many times as common as any of so many values on either side.
 
 
 def sentinels(values: Array, rare: int) -> list[float]:
-    """Values at either end that are repeated, and apart from the rest."""
+    """Values that are repeated, and apart from the rest: at either end, or a spike of nines.
+
+    A code must not describe one person, so it needs `rare` rows; beside such a code, as 96 is
+    beside 98, it needs half as many.
+    """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    high = _apart(distinct, counts, rare)
-    rest = slice(len(distinct) - high)
-    low = _apart(distinct[rest][::-1], counts[rest][::-1], rare)
-    return [*distinct[:low].tolist(), *distinct[len(distinct) - high :].tolist()]
+    common = np.flatnonzero(counts >= rare / 2)
+    if not len(common):
+        return []
+    # A stray or two beyond a code must not hide it.
+    first = common[0] if counts[: common[0]].sum() < rare else 0
+    last = common[-1] + 1 if counts[common[-1] + 1 :].sum() < rare else len(counts)
+    found = []
+    for part, way in [(slice(last), 1), (slice(first, None), -1)]:
+        others = ~np.isin(distinct[part], found)
+        rest, rows = distinct[part][others][::way], counts[part][others][::way]
+        start = len(rest) - _apart(rest, rows, rare)
+        found += rest[start:][rows[start:] >= rare / 2].tolist()
+    for k in np.flatnonzero(np.isin(distinct, NINES) & (counts >= rare)):
+        around = np.r_[counts[:k][-SPIKE:], counts[k + 1 :][:SPIKE]]
+        if len(around) >= SPIKE and counts[k] >= SPIKE * around.max():
+            found.append(float(distinct[k]))
+    return sorted(set(found))
 
 
 def _apart(values: Array, counts: Array, rare: int) -> int:
@@ -30,7 +48,7 @@ def _apart(values: Array, counts: Array, rare: int) -> int:
         rest, codes, rows = values[:-k], values[-k:], counts[-k:]
         gap, span = abs(codes[0] - rest[-1]), abs(rest[-1] - rest[0])
         tail = abs(rest[-1] - rest[-10:][0])  # How spread out the values next to the gap are.
-        if rows.sum() < FEWEST_ROWS:
+        if rows.max() < rare:
             continue
         code_like = all(re.fullmatch(CODE_LIKE, exact(code)) for code in codes)
         if code_like and gap > (2 * tail if len(rest) >= 10 else 5 * span):

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from creditstudy.data import protected
-from creditstudy.data.names import alone
+from creditstudy.data.names import alone, holds
 from creditstudy.read.columns import Column
 from creditstudy.settings import Study
 
@@ -51,10 +51,13 @@ def audited(
 ) -> pd.DataFrame:
     """Protected columns as they are, and age in bands."""
     groups = {}
+    dates = (n for n, c in columns.items() if c.kind == "date" and holds(n, "applied"))
+    applied = study.holdout.date or next(dates, "")
     for name, column in columns.items():
         if protected.is_birth(column, frame.get(name)):
-            groups[f"{name} (as age, the youngest taken as 18)"] = protected.age_from_birth(
-                cells[name]
+            title = f"{name} (age in the year of {applied})" if applied else name
+            groups[title] = protected.audited_birth(
+                cells[name], cells[applied] if applied else None
             )
         elif name in frame and name in (study.age or []):
             groups[name] = protected.audited_age(frame[name], study.codes(name))

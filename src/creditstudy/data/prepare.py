@@ -49,9 +49,10 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     if study.applicant is None:
         study, columns = _with_keys(study, columns, frame, table, ~held, y)
     sure, likely, duplicates = applicants.copies(frame, y, _nearly_empty(frame, study))
-    keys, none = table.select(study.applicant or []), np.empty((2, 0), int)
+    keyed = applicants.shared_keys(table.select(study.applicant or []), len(y))
     applicant, surely = (
-        applicants.numbered(keys, links if by_copy else none, len(y)) for links in (likely, sure)
+        applicants.numbered(np.hstack([keyed, links]) if by_copy else keyed, len(y))
+        for links in (likely, sure)
     )
 
     # 4. Some columns are left out and some rows set aside. The rest are for training or held out.

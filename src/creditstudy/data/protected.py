@@ -1,6 +1,7 @@
 """Protected characteristics, their plain stand-ins, and age: by a column's name or its values."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from creditstudy.arrays import Array
-from creditstudy.bins import Bins
+from creditstudy.bins import Bins, level_rows
 from creditstudy.data.names import alone, holds, phrases
 from creditstudy.read.columns import Column
+from creditstudy.read.dates import years_of
 from creditstudy.read.numbers import stand_in
 from creditstudy.read.spelling import words
 
@@ -33,9 +35,7 @@ def _shares(values: pd.Series | None) -> dict[str, float]:
     """The share of each of the commonest levels of a category."""
     if values is None or values.dtype != "category":
         return {}
-    counts = np.bincount(
-        values.array.codes + np.intp(1), minlength=len(values.array.categories) + 1
-    )[1:]
+    counts = level_rows(values)
     return {
         values.array.categories[k]: counts[k] / counts.sum()
         for k in np.argsort(-counts)[:50]
@@ -110,19 +110,23 @@ def audited_age(values: pd.Series, codes: tuple[float | str, ...]) -> pd.Series:
     return age_bands(years) if np.mean(years >= ADULT) > 0.25 else values
 
 
-def age_from_birth(cells: Any) -> pd.Series:
-    """In bands, from a year or a date of birth. The file gives no today, so the youngest is 18."""
-    text = pd.Series(cells.cast(pa.string()), dtype="str").str.strip()
-    x = pd.to_numeric(text, errors="coerce")
-    if x.median() < 0 or x.median() < OLDEST:  # Days before the application, or an age after all.
+def audited_birth(cells: Any, applied: Any | None) -> pd.Series:
+    """A year or day of birth in bands: of age, if the file says when the application was made.
+
+    Otherwise the bands are of years of birth. The youngest was an adult, so each has a least age.
+    """
+    x = pd.to_numeric(pd.Series(cells.cast(pa.string()), dtype="str"), errors="coerce")
+    if x.median() < OLDEST:  # Days before the application, or an age after all.
         return age_bands(in_years(x.to_numpy()))
-    if 3000 < x.median() < 60_000:  # A spreadsheet's day number.
-        year = 1900 + x / 365.25
-    else:
-        places = [r"^(19\d\d|20\d\d)", r"(19\d\d|20\d\d)(?:\D|$)"]
-        found = [text.str.extract(place)[0].astype(float) for place in places]
-        year = max(found, key=pd.Series.count)
-        if not year.count():
-            short = text.str.extract(r"\D(\d\d)$")[0].astype(float)
-            year = short + np.where(short < 25, 2000, 1900)
-    return age_bands(np.maximum(year.quantile(0.995) - year, 0).to_numpy() + ADULT)
+    born, then = years_of(cells), None if applied is None else years_of(applied)
+    if then is not None and then.count() > len(then) / 2:
+        age = then - born
+        return age_bands(age.where(age > 0, age + 100).to_numpy())  # Born in '30 is 1930.
+    if not born.count():
+        return age_bands(born.to_numpy())
+    earliest = int(born.quantile(0.995)) + ADULT  # No application was made before this year.
+    ages = [int(age) for age in list(AGE_BANDS)[:-1]]
+    names = [f"born {earliest - ages[0]} or later"]
+    names += [f"born {earliest - b} to {earliest - a - 1}" for a, b in pairwise(ages)]
+    names += [f"born {earliest - ages[-1] - 1} or earlier (62 or more)"]
+    return age_bands(np.maximum(earliest - born, 1).to_numpy()).cat.rename_categories(names)

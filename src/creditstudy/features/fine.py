@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.arrays import Array
-from creditstudy.bins import Bins
+from creditstudy.bins import Bins, level_rows
 
 QUANTILES = np.r_[0.01, np.arange(1, 16) / 16, 0.97, 0.99]
 CLOSE_QUANTILES = np.r_[0.002, 0.005, 0.015, np.arange(1, 32) / 32, 0.985, 0.995, 0.998]
@@ -80,7 +80,7 @@ def level_bins(values: pd.Series, rare: int, order: Sequence[str] = ()) -> Bins:
     A level with fewer than `rare` rows may describe one person, so no bin names it.
     """
     levels = values.array.categories.tolist()
-    counts = np.bincount(values.array.codes + np.intp(1), minlength=len(levels) + 1)[1:]
+    counts = level_rows(values)
     rows = {level: n for level, n in zip(levels, counts, strict=True) if n >= max(rare, 1)}
     ordered = [level for level in dict.fromkeys(order) if level in rows][: 2 * MAX_LEVELS]
     others = [level for level in rows if level not in ordered]

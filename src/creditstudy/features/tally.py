@@ -28,6 +28,11 @@ class Tally:
         return self.good + self.bad
 
     @property
+    def counts(self) -> Array:
+        """Rows, good and bad, one above the other."""
+        return np.array([self.rows, self.good, self.bad])
+
+    @property
     def woe(self) -> Array:
         """Weight of evidence, log(share of goods / share of bads), with one average row added."""
         rate = self.good.sum() / self.count.sum()
@@ -40,7 +45,7 @@ class Tally:
 
     def merged(self, members: Sequence[Array]) -> "Tally":
         """One ordinary bin for each list of members."""
-        counts = np.array([self.rows, self.good, self.bad])
+        counts = self.counts
         joined = [counts[:, some].sum(axis=1) for some in members]
         rows, good, bad = np.column_stack([*joined, counts[:, self.bins.ordinary :]])
         return Tally(

@@ -66,7 +66,7 @@ def _characteristic(
 ) -> Characteristic:
     """An answer that no training row gave gets no points."""
     bins, sources, limits, whole = tally.bins, list(range(tally.bins.unknown)), None, False
-    counts = np.array([tally.rows, tally.good, tally.bad])
+    counts = tally.counts
     if rows.columns[name].numeric:
         x = bins.plain(rows.X[name].to_numpy())
         ends = _only_values(x, recipe.rare_rows)
@@ -136,7 +136,7 @@ def score_bands(rows: Rows, points: Array) -> tuple[Band, ...]:
     edges = np.unique(cuts(points, 10, rows.weight)).astype(float)
     bins = Bins(tuple(edges[edges < points.max()].tolist()))
     tally = counted(bins, pd.Series(points, dtype=float), rows)
-    counts = np.array([tally.rows, tally.good, tally.bad]).T
+    counts = tally.counts.T
     return tuple(
         Band(**_counted(*band)) for band in zip(bins, counts[: bins.ordinary], strict=False)
     )

@@ -69,6 +69,21 @@ def numbers_are_dates(x: Array, named: bool) -> bool:
     return bool(varied and ticking and within)
 
 
+def years_of(cells: Any) -> pd.Series:
+    """Each date's year, where it can be told without knowing the order of day and month."""
+    text = pd.Series(cells.cast(pa.string()), dtype="str").str.strip()
+    x = pd.to_numeric(text, errors="coerce")
+    if 3000 < x.median() < 60_000:  # A spreadsheet's day number.
+        return np.floor(1900 + (x - 1) / 365.25)
+    places = [r"^(19\d\d|20\d\d)", r"(19\d\d|20\d\d)(?:\D|$)"]
+    year = max((text.str.extract(place)[0].astype(float) for place in places), key=pd.Series.count)
+    if year.count() > text.count() / 2:
+        return year
+    short = text.str.extract(r"\D(\d\d)$")[0].astype(float)
+    latest = 40 if short.max() <= 40 else 20  # Recent dates; or births, which reach the 1920s.
+    return short + np.where(short <= latest, 2000, 1900)
+
+
 def on_or_after(cells: Any, since: str, name: str, day_first: bool | None, form: str) -> Array:
     """Which rows are dated `since` or later. Undated rows are not."""
     try:

@@ -9,11 +9,12 @@ from creditstudy.arrays import Array
 from creditstudy.bins import Bins
 from creditstudy.card.card import Card
 from creditstudy.data.dataset import Data
+from creditstudy.errors import shortened
 from creditstudy.features.fine import level_bins, roundest
 from creditstudy.solvers.metrics import Z95, Interval, auc, effective_rows, share
 from creditstudy.solvers.shapes import likelihood_ratio
 
-SMALLEST_GROUP = 10  # Smaller groups are pooled, and then not shown if still smaller.
+SMALLEST_GROUP = 10  # Smaller groups are not shown, whatever `rare_rows` allows.
 SIZEABLE = 30  # The group that the others are measured against has this many rows, if any has.
 PROXY = 0.6
 
@@ -27,9 +28,10 @@ def audits(data: Data, approved: Array) -> dict[str, pd.DataFrame]:
 def _audit(data: Data, name: str, approved: Array) -> pd.DataFrame:
     """Approval and error rates for each group, and its approval rate over the highest group's."""
     y, weight = data.train.y, data.train.weight
-    bins = _groups(data.audit[name])
+    least = max(SMALLEST_GROUP, data.study.rare_rows)
+    bins = _groups(data.audit[name], least)
     codes, labels = bins.assign(data.audit[name]), bins.labels()
-    groups = [codes == k for k in np.flatnonzero(np.bincount(codes) >= SMALLEST_GROUP)]
+    groups = [codes == k for k in np.flatnonzero(np.bincount(codes) >= least)]
 
     def rate(hits: Array, among: Array) -> Interval:
         return share(hits[among], weight[among])
@@ -38,7 +40,7 @@ def _audit(data: Data, name: str, approved: Array) -> pd.DataFrame:
     best = max(large, key=lambda group: rate(approved, group).value, default=None)
     return pd.DataFrame(
         {
-            "group": labels[codes[group.argmax()]][:60],
+            "group": shortened(labels[codes[group.argmax()]], 60),
             "rows": int(group.sum()),
             "approved": rate(approved, group),
             "good declined": rate(~approved, group & (y == 1)),
@@ -57,7 +59,7 @@ def proxies(data: Data, card: Card) -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = {}
     lines = {each.name: each.bins.assign(data.train.X[each.name]) for each in card.characteristics}
     for name, values in data.audit.items():
-        codes, strength = _groups(values).assign(values).astype(int), {}
+        codes, strength = _groups(values, SMALLEST_GROUP).assign(values).astype(int), {}
         for other, line in lines.items():
             counts = np.bincount(256 * codes + line, minlength=256 * (codes.max() + 1)).reshape(
                 -1, 256
@@ -80,9 +82,9 @@ def _picks_out(group: Array, everyone: Array) -> float:
     )
 
 
-def _groups(values: pd.Series) -> Bins:
+def _groups(values: pd.Series, least: int) -> Bins:
     if values.dtype == "category":
-        return level_bins(values, SMALLEST_GROUP)
+        return level_bins(values, least)
     x = values.dropna().to_numpy()
     if len(codes := np.unique(x)) <= 10:
         return Bins(special=tuple(codes))
