@@ -1,7 +1,7 @@
 # Every target sets up what it needs. `make help` lists them.
 PYTHON ?= python3
 .DEFAULT_GOAL := help
-.PHONY: help report score lab test lint notebooks examples bench pins
+.PHONY: help report score export monitor lab test lint notebooks examples bench pins
 
 # An active environment made from environment.yml is used as it is; otherwise .venv is built.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/creditstudy)),)
@@ -12,28 +12,40 @@ else
 BIN := .venv/bin
 needs = .venv/.$(1)
 endif
+TESTING := $(if $(CI),engines,test)
 RUN := "$(BIN)/python" -m
 
 # Options reach the shell as environment variables, so quotes, $ and spaces in them stay text.
-OPTIONS := STUDY DATA TARGET GOOD BAD DROP KEEP TEST DECIMAL SHEET OUT MODEL
+OPTIONS := STUDY DATA TARGET GOOD BAD DROP KEEP TEST DECIMAL SHEET ENCODING OUT MODEL ID EXPLAIN TO BY WEIGHT CHAMPION
 unexport $(OPTIONS)
 MAKEOVERRIDES =
 $(foreach o,$(OPTIONS),$(eval export CS_$(o) := $$(if $$(filter command,$$(origin $(o))),$$(value $(o)))))
 option = $${CS_$(1):+--$(2)="$$CS_$(1)"}
+reading = $(call option,DECIMAL,decimal) $(call option,SHEET,sheet) $(call option,ENCODING,encoding)
+model = "$${CS_MODEL:-reports/$${CS_STUDY:?name the model with MODEL= or STUDY=}/model.json}"
 
 help:  ## Show this list
 	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-10s %s\n", $$1, $$2}'
+	@echo "Wherever DATA= is read, DECIMAL= SHEET= and ENCODING= say how."
 
-report: $(call needs,base)  ## Every bundled study, STUDY=name, or DATA= TARGET= GOOD= (also BAD= DROP= KEEP= TEST= DECIMAL= SHEET= OUT=)
+report: $(call needs,base)  ## Every bundled study, STUDY=name, or DATA= TARGET= GOOD= (also BAD= DROP= KEEP= TEST= WEIGHT= CHAMPION= OUT=)
 	@exec $(RUN) creditstudy report $${CS_STUDY:+"$$CS_STUDY"} $${CS_DATA:+"$$CS_DATA"} \
 		$(call option,TARGET,target) $(call option,GOOD,good) $(call option,BAD,bad) \
 		$(call option,DROP,drop) $(call option,KEEP,keep) $(call option,TEST,test) \
-		$(call option,DECIMAL,decimal) $(call option,SHEET,sheet) $(call option,OUT,out)
+		$(call option,WEIGHT,weight) $(call option,CHAMPION,champion) $(reading) $(call option,OUT,out)
 
-score: $(call needs,base)  ## Decide new applications: MODEL=reports/x/model.json (or STUDY=x) DATA=new.csv OUT=scored.csv
+score: $(call needs,base)  ## Decide new applications: MODEL=reports/x/model.json (or STUDY=x) DATA=new.csv OUT=scored.csv (also ID= EXPLAIN=yes)
 	@: "$${CS_DATA:?name the applications with DATA=}"; \
-	exec $(RUN) creditstudy score $(call option,SHEET,sheet) $(call option,OUT,out) \
-		"$${CS_MODEL:-reports/$${CS_STUDY:?name the model with MODEL= or STUDY=}/model.json}" "$$CS_DATA"
+	exec $(RUN) creditstudy score $(reading) $(call option,OUT,out) $(call option,ID,id) \
+		$${CS_EXPLAIN:+--explain} $(model) "$$CS_DATA"
+
+export: $(call needs,base)  ## Write a model for another system: MODEL= (or STUDY=) TO=pmml, xlsx, postgres, spark... OUT=
+	@exec $(RUN) creditstudy export $(call option,TO,to) $(call option,OUT,out) $(model)
+
+monitor: $(call needs,base)  ## Check a saved model on a new batch: MODEL= (or STUDY=) DATA=batch.csv (also BY= OUT=)
+	@: "$${CS_DATA:?name the batch with DATA=}"; \
+	exec $(RUN) creditstudy monitor $(reading) $(call option,BY,by) $(call option,OUT,out) \
+		$(model) "$$CS_DATA"
 
 lab: $(call needs,lab)  ## Open copies of the notebooks, in lab/, in JupyterLab
 	PATH="$(abspath $(BIN)):$$PATH" $(RUN) creditstudy lab $(call option,OUT,out)
@@ -41,7 +53,7 @@ lab: $(call needs,lab)  ## Open copies of the notebooks, in lab/, in JupyterLab
 test: lint  ## Lint, then run the tests and check the notebooks against their committed outputs
 	OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist loadfile tests notebooks --nbval --nbval-current-env
 
-lint: $(call needs,test)  ## Run ruff, mypy and import-linter
+lint: $(call needs,$(TESTING))  ## Run ruff, mypy and import-linter
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 import creditstudy
-from creditstudy.card.sql import to_sql
 from creditstudy.data.rows import Rows
+from creditstudy.export.sql import to_sql
 from creditstudy.read.columns import Column
 
 ROOT = Path(__file__).parents[1]

@@ -63,7 +63,7 @@ def test_each_kind_of_line(row, points, decision, flags):
     assert (result["points"], result["decision"], result["flags"]) == (points, decision, flags)
     frame = pd.DataFrame([("x", *row)], columns=CARD.header[:4])
     lite = next(in_databases(CARD, frame)).iloc[0]
-    assert (lite["points"], lite["decision"]) == (points, decision)
+    assert (lite["points"], lite["decision"], lite["flags"]) == (points, decision, flags)
 
 
 def test_the_cutoff_itself_approves():
@@ -91,7 +91,7 @@ def test_default_reasons_say_which_way():
         (("bankrupt", 0, "owned"), "Months in arrears is “Bankrupt” (arrears)"),
         ((-9, 0, "owned"), "Months in arrears has no ordinary value on record (arrears)"),
         ((0, 1, "owned"), "late is “yes” (late)"),
-        ((0, 0, "boat"), "home is “boat” (H)"),  # Above average, but short of the best.
+        ((0, 0, "boat"), "home is an uncommon answer (H)"),  # Above average, but short of the best.
         ((0, 0, "owned"), "The highest possible total is below the cut-off"),
     ]:
         assert reasons(card, *row) == [words]

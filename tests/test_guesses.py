@@ -11,7 +11,7 @@ from support import applications, load, metrics, run, text
 
 import creditstudy
 from creditstudy.api import from_frame
-from creditstudy.report import findings
+from creditstudy.report.worries import alarms
 from creditstudy.validation.audit import audits, proxies, score_interval
 from creditstudy.validation.nested import Nested
 from creditstudy.validation.verdict import Verdict
@@ -341,9 +341,7 @@ def test_the_terminal_and_the_summary_account_for_every_column(tmp_path):
 def test_a_leak_that_was_the_only_signal_leads_the_summary():
     table = pd.DataFrame({"bureau": 9 * DRAW, "noise": RNG.random(N)})[:300]
     found = data(base=table.assign(status=np.where(table["bureau"] > 3, "Y", "N")))
-    assert findings.headline(Verdict(found)).startswith(
-        "With “bureau” left out as a suspected leak"
-    )
+    assert alarms(Verdict(found))[0].startswith("With “bureau” left out as a suspected leak")
 
 
 def test_the_known_faults_stay_fixed(shared):
@@ -355,6 +353,7 @@ def test_the_known_faults_stay_fixed(shared):
         "private_scored",
         "table_",
         "python_",
+        "file_",
     ]
     done = subprocess.run(
         [sys.executable, shared / "faults.py", *kinds], capture_output=True, text=True

@@ -133,10 +133,10 @@ def test_the_last_chapter_saves_the_model_that_it_shows(said, tmp_path):
 @pytest.mark.parametrize(
     ("number", "old", "new", "passes"),
     [
-        (2, "hue=rows.outcome", "hue=rows.outcome.copy()", True),
-        (2, "palette=cs.COLOURS", "palette=list(cs.COLOURS.values())[::-1]", False),
+        (2, '"hue": rows.outcome', '"hue": rows.outcome.copy()', True),
+        (2, '"palette": cs.COLOURS', '"palette": list(cs.COLOURS.values())[::-1]', False),
         (6, "ax.plot(*roc(y, p),", "ax.plot(*roc(y, p)[::-1],", False),
-        (1, "1 - train.y.mean()", "1.001 - train.y.mean()", False),
+        (1, "= train.bad_rate", "= train.bad_rate + 0.001", False),
     ],
 )
 def test_nbval_sees_a_changed_figure_or_number(number, old, new, passes, tmp_path):

@@ -18,7 +18,7 @@ from support import OPTIONS, applications, checkout, command, metrics, report, r
 
 import creditstudy
 
-SAME = ["index.html", "metrics.json", "model.json", "model.sql"]
+SAME = ["index.html", "metrics.json", "model.json", "model.sql", "model.xlsx"]
 
 
 def contents(folder):
@@ -42,7 +42,8 @@ def test_what_a_report_holds(own_report):
     assert len(list(own_report.glob("notebooks/*.ipynb"))) == 9
     saved = creditstudy.load_model(own_report / "model.json")
     fitted = creditstudy.fit(applications(), target="status", good="Y")
-    assert saved == replace(fitted, data_hash=saved.data_hash)
+    assert saved == replace(fitted, data_hash=saved.data_hash, development=saved.development)
+    assert saved.origin.auc[0] == round(found["models"]["scorecard"]["nested_auc"], 4)
     digest = hashlib.sha256((own_report.parents[1] / "apps.csv").read_bytes()).hexdigest()
     assert (saved.data_hash, saved.version) == (f"sha256:{digest}", creditstudy.__version__)
     assert "disagree" not in text(own_report) and "is provisional" in text(own_report)

@@ -17,7 +17,7 @@ from creditstudy.api import from_frame
 from creditstudy.models import scorecard
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.report import findings
-from creditstudy.report.worries import worries
+from creditstudy.report.worries import alarms, worries
 from creditstudy.settings import Costs, Recipe
 from creditstudy.solvers import metrics
 from creditstudy.validation import business
@@ -53,8 +53,10 @@ def test_metrics_match_their_oracles(seed, digits):
 
 def test_psi_sees_a_shift_and_only_a_shift():
     before, same = np.random.default_rng(0).normal(size=(2, 5000))
-    assert metrics.psi(before, same)[0] < 0.01
-    assert metrics.psi(before, same + 0.5)[0] == pytest.approx(0.25, abs=0.05)
+    edges = np.quantile(before, np.arange(1, 10) / 10)
+    a, b, shifted = (np.bincount(np.searchsorted(edges, x)) for x in (before, same, same + 0.5))
+    assert metrics.psi(a, b, 5000, 5000)[0] < 0.01
+    assert metrics.psi(a, shifted, 5000, 5000)[0] == pytest.approx(0.25, abs=0.05)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -186,8 +188,8 @@ def test_the_rules_and_the_holdout(verdict):
         )
     scored = card.score(test.X)
     assert verdict.holdout["approved"] == pytest.approx(np.mean(scored["decision"] == "approve"))
-    assert verdict.holdout["referred"] == pytest.approx(10 / 200)
-    assert verdict.holdout["psi by chance"] == pytest.approx(9 * (1 / 500 + 1 / 200))
+    assert verdict.checkup.referred == pytest.approx(10 / 200)
+    assert verdict.checkup.drift.score.by_chance == pytest.approx(9 * (1 / 500 + 1 / 200))
     aucs = verdict.aucs["scorecard"]
     assert aucs.holdout.value == pytest.approx(roc_auc_score(test.y, scored["points"]))
     assert aucs.apparent.value == pytest.approx(
@@ -248,6 +250,4 @@ def test_a_leak_with_many_levels_and_a_copy_of_a_protected_column(tmp_path):
 
 def test_a_failed_holdout_is_the_headline(table, tmp_path):
     table.loc[300:, "status"] = table["status"][300:].map({"Y": "N", "N": "Y"})
-    assert "does not hold up" in findings.headline(
-        Verdict(load(table, tmp_path, holdout={"last": 100}))
-    )
+    assert "does not hold up" in alarms(Verdict(load(table, tmp_path, holdout={"last": 100})))[0]

@@ -103,7 +103,6 @@ def test_measures_match_repeated_rows_and_scikit_learn(seed):
         lambda y, p, w=None: metrics.accuracy(y, p > 0.5, w).value,
         lambda y, p, w=None: metrics.accuracy_curve(y, p, grid, w),
         lambda y, p, w=None: metrics.f1(y, p > 0.5, w),
-        lambda y, p, w=None: metrics.psi(p, p**2, w, w)[0],
     ):
         assert_allclose(measure(y, p, weight), measure(y[copies], p[copies]))
 

@@ -7,17 +7,29 @@ from creditstudy.errors import StudyError
 from creditstudy.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from creditstudy.api import fit, load
+    from creditstudy.api import fit, load, monitor
     from creditstudy.card.stored import load_model
+    from creditstudy.estimator import ScorecardClassifier
     from creditstudy.solvers.loo import SeparationWarning, leave_one_out
 
-__all__ = ["SeparationWarning", "StudyError", "fit", "leave_one_out", "load", "load_model"]
+__all__ = [
+    "ScorecardClassifier",
+    "SeparationWarning",
+    "StudyError",
+    "fit",
+    "leave_one_out",
+    "load",
+    "load_model",
+    "monitor",
+]
 _HOMES = {
+    "ScorecardClassifier": "estimator",
     "SeparationWarning": "solvers.loo",
     "fit": "api",
     "leave_one_out": "solvers.loo",
     "load": "api",
     "load_model": "card.stored",
+    "monitor": "api",
 }
 
 

@@ -6,12 +6,16 @@ from typing import Any
 import pandas as pd
 
 from creditstudy.card.card import Card
+from creditstudy.card.intake import Applications
+from creditstudy.card.stored import load_model
 from creditstudy.checks import build
 from creditstudy.data import sources
 from creditstudy.data.dataset import Data
 from creditstudy.features.thresholds import Threshold
 from creditstudy.memory import remembered
 from creditstudy.models.ship import ship
+from creditstudy.monitoring.batch import check
+from creditstudy.monitoring.checkup import Checkup
 from creditstudy.settings import Study
 from creditstudy.study import open_study
 from creditstudy.validation.screen import screened
@@ -42,6 +46,27 @@ def _checked(data: Data) -> Data:
     return screened(data)
 
 
-def fit(frame: pd.DataFrame, target: str, good: object = (), **settings: Any) -> Card:
-    """The table of points for a table of past applications. `settings` are those of a study."""
-    return ship(from_frame(frame, target=target, good=good, **settings))
+def fit(
+    frame: pd.DataFrame | str | Path, target: object = None, good: object = None, **settings: Any
+) -> Card:
+    """The table of points for past applications: a DataFrame, or a data or study file's path.
+
+    `settings` are those of a study.
+    """
+    settings |= {k: v for k, v in [("target", target), ("good", good)] if v is not None}
+    if isinstance(frame, str | Path):
+        return ship(load(frame, **settings))
+    return ship(from_frame(frame, **settings))
+
+
+def monitor(model: Card | str | Path, batch: Applications, by: str = "", **reading: str) -> Checkup:
+    """What a batch of applications, with or without outcomes, says of a model or a saved one."""
+    return check(model if isinstance(model, Card) else load_model(model), batch, by, **reading)
+
+
+@remembered
+def monitor_files(
+    model: str, batch: str, by: str, sheet: str, encoding: str, decimal: str
+) -> Checkup:
+    """For the monitoring notebook, whose command has already read the batch once."""
+    return monitor(model, batch, by, sheet=sheet, encoding=encoding, decimal=decimal)

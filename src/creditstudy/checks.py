@@ -15,6 +15,7 @@ from creditstudy.settings import Costs, Holdout, Parameters, Reason, Scale, Stud
 S = TypeVar("S", bound=Struct)
 WANTED = {
     "approval_rate": "a share between 0 and 1, such as 0.7",
+    "population_bad_rate": "a share between 0 and 1, such as 0.05",
     "stated_cutoff": "a probability between 0 and 1, such as 0.5",
     "learning_rate": "a number above 0, such as 0.5",
     "costs": 'two numbers above 0, as in {"approve_bad": 5, "decline_good": 1}',

@@ -6,9 +6,12 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from creditstudy.errors import StudyError
 from creditstudy.version import __version__
+
+DATA = "a CSV, Excel, Parquet, SAS, SPSS or Stata file"
 
 
 def parser() -> argparse.ArgumentParser:
@@ -23,10 +26,7 @@ def parser() -> argparse.ArgumentParser:
         "source",
         nargs="?",
         metavar="STUDY_OR_DATA",
-        help=(
-            "a bundled study, a TOML file, or a CSV, Excel or Parquet file (default: every "
-            "bundled study whose data is present)"
-        ),
+        help=f"a bundled study, a TOML file, or {DATA} (default: every bundled study at hand)",
     )
     report.add_argument("--target", metavar="COL", help="the outcome column")
     for name, metavar, text in [
@@ -38,26 +38,58 @@ def parser() -> argparse.ArgumentParser:
         report.add_argument(
             f"--{name}", metavar=metavar, action="append", help=f"{text} (repeatable)"
         )
-    report.add_argument("--test", metavar="FILE", help="a second file, to hold out")
+    report.add_argument("--weight", metavar="COL", help="a column of sampling weights")
     report.add_argument(
-        "--decimal",
-        choices=[".", ","],
-        metavar="MARK",
-        help="the decimal mark, . or , where numbers are ambiguous",
+        "--champion", metavar="COL", help="the score or grade in use, to compare with"
     )
+    report.add_argument("--test", metavar="FILE", help="a second file, to hold out")
     report.add_argument("--out", metavar="DIR", type=Path, help="default: reports/<study>")
 
     score = commands.add_parser("score", help="decide new applications with a saved model")
-    score.add_argument("model", type=Path, help="a report's model.json")
-    score.add_argument("applications", type=Path, help="a CSV, Excel or Parquet file")
+    export = commands.add_parser("export", help="write a saved model for another system")
+    monitor = commands.add_parser("monitor", help="check a saved model on a new batch")
+    for command in (score, export, monitor):
+        command.add_argument("model", type=Path, help="a report's model.json")
+    score.add_argument("applications", type=Path, help=DATA)
     score.add_argument(
-        "--out", metavar="FILE", type=Path, default=Path("scored.csv"), help="default: scored.csv"
+        "--out",
+        metavar="FILE",
+        type=Path,
+        default=Path("scored.csv"),
+        help="CSV, .xlsx or .parquet (default: scored.csv)",
     )
+    score.add_argument(
+        "--id",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="carry a column through (repeatable)",
+    )
+    score.add_argument("--explain", action="store_true", help="add each characteristic's points")
+    export.add_argument(
+        "--to",
+        required=True,
+        metavar="FORMAT",
+        help="pmml, xlsx, duckdb, sqlite, postgres, spark, or another SQL dialect of sqlglot's",
+    )
+    export.add_argument("--out", required=True, metavar="FILE", type=Path)
+    monitor.add_argument("batch", type=Path, help=f"{DATA}, with or without outcomes")
+    monitor.add_argument(
+        "--by", metavar="COL", help="repeat by this segment, or this date's months"
+    )
+    monitor.add_argument("--out", metavar="DIR", type=Path, help="default: reports/monitor-<batch>")
     lab = commands.add_parser("lab", help="open copies of the notebooks in JupyterLab")
     lab.add_argument("--out", metavar="DIR", type=Path, default=Path("lab"), help="default: lab")
     lab.add_argument("options", nargs="*", help="for JupyterLab, after --")
-    for command in (report, score):
+    for command in (report, score, monitor):
         command.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook")
+        command.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252")
+        command.add_argument(
+            "--decimal",
+            choices=[".", ","],
+            metavar="MARK",
+            help="the decimal mark, . or , where numbers are ambiguous",
+        )
     return top
 
 
@@ -72,10 +104,30 @@ def _report(source: str | None, out: Path | None, **options: object) -> None:
         run.report_bundled(out)
 
 
-def _score(model: Path, applications: Path, out: Path, sheet: str | None) -> None:
+def _score(**options: Any) -> None:
     from creditstudy.card.stream import score_file
 
-    print(f"{score_file(model, applications, out, sheet or '')}: {out}")
+    print(score_file(**{name: value for name, value in options.items() if value is not None}))
+
+
+def _export(model: Path, to: str, out: Path) -> None:
+    from creditstudy.card.stored import load_model
+    from creditstudy.export.formats import TESTED, exported, format_named
+    from creditstudy.output import check_out, replacing
+
+    card, name = load_model(model), format_named(to)
+    check_out(out, model)
+    with replacing(out) as part:
+        part.write_bytes(exported(card, name))
+    print(f"Exported: {out}")
+    if name not in TESTED:
+        print("This dialect is untested. Check it on the test applications in model.xlsx.")
+
+
+def _monitor(model: Path, batch: Path, out: Path | None, **options: str | None) -> None:
+    from creditstudy.report.monitor import monitor
+
+    monitor(model, batch, out, **{name: value for name, value in options.items() if value})
 
 
 def _lab(out: Path, options: list[str]) -> None:
@@ -86,7 +138,7 @@ def _lab(out: Path, options: list[str]) -> None:
 
 def _as_options(message: str) -> str:
     """Messages name settings as a study does. Here some of them are options."""
-    setting = r"with `(target|good|bad|drop|keep|decimal|sheet)`"
+    setting = r"with `(target|good|bad|drop|keep|decimal|sheet|encoding|weight)`"
     return re.sub(setting, lambda m: f"with --{m[1]} ({m[1].upper()}= in make)", message)
 
 
@@ -94,7 +146,13 @@ def main() -> int:
     options = vars(parser().parse_args())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    commands: dict[str, Callable[..., None]] = {"report": _report, "score": _score, "lab": _lab}
+    commands: dict[str, Callable[..., None]] = {
+        "report": _report,
+        "score": _score,
+        "export": _export,
+        "monitor": _monitor,
+        "lab": _lab,
+    }
     try:
         commands[options.pop("command")](**options)
     except (StudyError, OSError) as error:

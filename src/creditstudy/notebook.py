@@ -7,32 +7,35 @@ from creditstudy import api
 from creditstudy.bins import Bins
 from creditstudy.checks import parameters
 from creditstudy.data.dataset import Data
-from creditstudy.errors import count, listed
+from creditstudy.errors import StudyError, count, listed
 from creditstudy.features.monotone import monotone_bins
 from creditstudy.features.terms import encode, simple_terms
 from creditstudy.features.thresholds import Threshold, single_threshold
 from creditstudy.models import forest, ridge, scorecard, stepwise
 from creditstudy.models.cutoff import choose_cutoff
-from creditstudy.report import findings
-from creditstudy.report.decision import points_table, summary
+from creditstudy.models.ship import ship
+from creditstudy.monitoring.checkup import Checkup
+from creditstudy.report import advice, findings, rivals
+from creditstudy.report.decision import gains_table, points_table, summary
 from creditstudy.report.figure import COLOURS, panel, use_house_style
-from creditstudy.report.results import save
-from creditstudy.report.show import agree, say, table
+from creditstudy.report.results import save, save_checkup
+from creditstudy.report.show import agree, percent, say, table
 from creditstudy.solvers import metrics
 from creditstudy.solvers.descent import descend
 from creditstudy.solvers.newton import regress
 from creditstudy.solvers.ridge_path import ridge_path
 from creditstudy.solvers.shapes import cut
 from creditstudy.validation.business import trial
-from creditstudy.validation.verdict import Verdict
+from creditstudy.validation.verdict import Verdict, checkup
 
 __all__ = [  # noqa: RUF022  In the order of docs/notebooks.md.
     "load", "parameters",
-    "say", "table", "panel", "COLOURS", "agree", "count", "listed",
+    "say", "table", "panel", "COLOURS", "agree", "count", "listed", "percent",
     "Bins", "Threshold", "single_threshold", "monotone_bins", "simple_terms", "encode",
     "regress", "descend", "ridge_path", "cut", "metrics",
     "scorecard", "ridge", "stepwise", "forest", "choose_cutoff", "trial",
-    "Verdict", "findings", "summary", "points_table", "save",
+    "Verdict", "findings", "rivals", "summary", "points_table", "gains_table", "save",
+    "monitor", "check_holdout", "advice", "save_checkup",
 ]  # fmt: skip
 
 
@@ -43,6 +46,28 @@ def load(study: str | Path, **changes: Any) -> Data:
     """
     use_house_style()
     return api.load(study, **changes)
+
+
+def monitor(
+    model: str | Path,
+    batch: str | Path,
+    by: str = "",
+    sheet: str = "",
+    encoding: str = "",
+    decimal: str = "",
+) -> Checkup:
+    """What a file of applications says of a saved model. Figures now take the house style."""
+    use_house_style()
+    if not (model and batch):
+        raise StudyError("Name both `model`, a model.json, and `batch`, a file of applications.")
+    return api.monitor_files(str(model), str(batch), by, sheet, encoding, decimal)
+
+
+def check_holdout(data: Data) -> Checkup:
+    """The same check of a study's model on its hold-out."""
+    if not data.test:
+        raise StudyError("The study has no hold-out to check its model on.")
+    return checkup(ship(data), data.test)
 
 
 def __dir__() -> list[str]:

@@ -8,6 +8,7 @@ HOME = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1]
 NOTEBOOKS = HOME / "notebooks"
 STUDIES = HOME / ("studies" if HOME == PACKAGE else "data")
 REPORTS = Path("reports")
+EXAMPLES = HOME / "reports" / "examples"
 DOWNLOADS = (Path() if HOME == PACKAGE else HOME) / "data" / "raw"
 
 
@@ -18,6 +19,10 @@ def bundled() -> dict[str, Path]:
 def chapters() -> dict[str, Path]:
     """The notebooks of a report, in order: every one whose name starts with two digits."""
     return {path.stem: path for path in sorted(NOTEBOOKS.glob("[0-9][0-9]*.ipynb"))}
+
+
+def notebooks() -> list[Path]:
+    return [*chapters().values(), NOTEBOOKS / "monitor.ipynb"]
 
 
 def locate(file: str, study_folder: Path) -> Path:

@@ -15,6 +15,8 @@ Codes = Annotated[list[float | str], Meta(max_length=50)]
 
 class Holdout(Struct, frozen=True, omit_defaults=True):
     file: str = ""
+    sheet: str = ""
+    encoding: str | None = None  # None: as the study says of its data.
     rows: list[Count] = []
     last: Annotated[int, Meta(ge=0)] = 0
     date: str = ""
@@ -44,7 +46,7 @@ class Scale(Struct, frozen=True):
 
         return 1 / (1 + np.exp2(np.minimum((self.base - points) / self.double, 900)) / self.odds)
 
-    def points(self, log_odds: float) -> float:
+    def points(self, log_odds: Any) -> Any:
         return self.base + (log_odds - math.log(self.odds)) * self.per_log_odds
 
 
@@ -132,6 +134,9 @@ class Study(Recipe, frozen=True, kw_only=True):
     protected: list[str] = []
     applicant: list[str] | None = None
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    weight: str | None = None
+    population_bad_rate: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    champion: str = ""
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     holdout: Holdout = msgspec.field(default_factory=Holdout)
     types: dict[str, Kind] = {}

@@ -31,8 +31,10 @@ def open_study(source: str | Path, **changes: Any) -> Study:
         settings = tomllib.loads(file.read_text("utf-8-sig")) if file else {}
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise StudyError(f"{source} is not valid TOML in UTF-8: {error}.") from None
-    settings = {"data": "" if file else str(path.absolute()), "name": path.stem} | settings
-    if _found_no_key_in_0_1(settings):
+    stem = Path(path.name.removesuffix(".gz").removesuffix(".zip")).stem
+    settings = {"data": "" if file else str(path.absolute()), "name": stem} | settings
+    written = {"obtain", "skip_rows", "max_bins"} <= settings.keys()  # By a report, not by hand.
+    if written and _found_no_key_in_0_1(settings):
         del settings["applicant"]
     if changes.get("costs") is not None or changes.get("approval_rate") is not None:
         settings.pop("cutoff", None)  # A new way to set the cut-off replaces the study's.
@@ -46,6 +48,10 @@ def open_study(source: str | Path, **changes: Any) -> Study:
         raise StudyError(f'{source} names no data. Add a line such as data = "applications.csv".')
     folder, holdout = file.parent if file else Path(), study.holdout
     if holdout.file:
+        if changes.get("encoding"):
+            holdout = replace(holdout, encoding=study.encoding)
+        elif written and holdout.encoding is None:  # The study's was found in the other file.
+            holdout = replace(holdout, encoding="")
         holdout = replace(holdout, file=str(paths.locate(holdout.file, folder)))
     name = re.sub(r"[/\\\0]", "-", study.name).strip(". ") or "study"
     data = str(paths.locate(study.data, folder))
@@ -54,13 +60,9 @@ def open_study(source: str | Path, **changes: Any) -> Study:
 
 def _found_no_key_in_0_1(settings: dict[str, Any]) -> bool:
     """Release 0.1 wrote `applicant = []` when it found no key, and still kept copies together."""
-    written_then = {
-        "obtain",
-        "skip_rows",
-        "max_bins",
-    } <= settings.keys() and "model" not in settings
-    keyless = settings.get("applicant") == [] and "identifier" not in str(settings.get("types"))
-    return written_then and keyless
+    types = settings.get("types")
+    keyless = not isinstance(types, dict) or "identifier" not in types.values()
+    return "model" not in settings and settings.get("applicant") == [] and keyless
 
 
 def _changed(key: str, old: Any, new: Any) -> Any:
@@ -68,7 +70,7 @@ def _changed(key: str, old: Any, new: Any) -> Any:
     if key in BY_COLUMN and isinstance(old, dict) and isinstance(new, dict):
         return old | new
     if key in ("drop", "keep") and old:
-        old, new = ([item] if isinstance(item, str) else item for item in (old, new))
+        old, new = ([item] if isinstance(item, str) else list(item) for item in (old, new))
         return list(dict.fromkeys([*old, *new]))
     return new
 

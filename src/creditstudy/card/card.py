@@ -1,7 +1,7 @@
 """The model as a table of whole points. model.json is this structure, field for field."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,23 +9,36 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from creditstudy.arrays import Array
 from creditstudy.card.characteristic import Answers, Band, Characteristic, Line
-from creditstudy.card.reasons import flags, reasons, texts
-from creditstudy.errors import StudyError, listed
-from creditstudy.read.cells import from_series, names_of
-from creditstudy.read.spelling import match
+from creditstudy.card.intake import Applications, Batch, Intake
+from creditstudy.card.reasons import REASONS, flags, reasons, texts
+from creditstudy.names import is_private
+from creditstudy.output import replacing
+from creditstudy.read.cells import plain_text
 from creditstudy.settings import Scale
 
 FORMAT = 2
+RESULTS = ("p_good", "points", "decision", *(f"reason_{i + 1}" for i in range(REASONS)), "flags")
 
 
 class Totals(NamedTuple):
     points: Array
     passes: Array  # Whether the points reach the cut-off.
     refer: Array
+
+
+class Development(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What monitoring needs to know of training. Releases before 0.3 did not store it."""
+
+    bad: tuple[str, ...] = ()
+    weight: str = ""
+    rows: int = 0  # Of equal weight, that would say as much as the training rows.
+    measured: str = "apparent"  # Or "nested".
+    auc: tuple[float, float, float] | None = None  # With its interval.
+    ks: tuple[float, float, float] | None = None
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -44,10 +57,15 @@ class Card(Struct, frozen=True, kw_only=True):
     header: tuple[str, ...] = ()  # The training file's columns, for files that have no header.
     characteristics: tuple[Characteristic, ...]
     bands: tuple[Band, ...] = ()  # The training rows by their points.
+    development: Development | UnsetType = UNSET
 
     def __repr__(self) -> str:
         size = len(self.characteristics)
         return f"<{self.model}: {size} characteristics, approve at {self.cutoff} points>"
+
+    @property
+    def origin(self) -> Development:
+        return self.development or Development()
 
     @property
     def lines(self) -> int:
@@ -62,21 +80,23 @@ class Card(Struct, frozen=True, kw_only=True):
         p = min(max(probability, 1e-12), 1 - 1e-12)
         return math.ceil(self.scale.points(math.log(p / (1 - p))) - 1e-9)
 
-    def totals(self, X: pd.DataFrame) -> Totals:
+    def answers(self, X: pd.DataFrame, unreadable: Mapping[str, Array]) -> list[Answers]:
         """For rows that have already been read."""
-        return self._add_up([each.answers(X[each.name]) for each in self.characteristics], len(X))
+        return [c.answers(X[c.name], unreadable.get(c.name)) for c in self.characteristics]
 
-    def _add_up(self, answers: Sequence[Answers], n: int) -> Totals:
+    def totals(self, X: pd.DataFrame) -> Totals:
+        return self.add_up(self.answers(X, {}), len(X))
+
+    def add_up(self, answers: Sequence[Answers], n: int) -> Totals:
         points, refer = np.full(n, self.base_points), np.zeros(n, bool)
         for each, answer in zip(self.characteristics, answers, strict=True):
             points += each.points.take(answer.line)
             refer |= answer.refer
         return Totals(points, points >= self.cutoff, refer)
 
-    def decide(self, cells: Callable[[str], Any], n: int) -> dict[str, Any]:
+    def decide(self, answers: Sequence[Answers], n: int) -> dict[str, Any]:
         """The result columns for n rows. Nothing about one row depends on any other."""
-        answers = [each.answers_in(cells(each.name)) for each in self.characteristics]
-        points, passes, refer = self._add_up(answers, n)
+        points, passes, refer = self.add_up(answers, n)
         decline = ~passes & ~refer
         return {
             "p_good": self.probability(points),
@@ -86,42 +106,57 @@ class Card(Struct, frozen=True, kw_only=True):
             "flags": flags(self.characteristics, answers, refer),
         }
 
-    def score(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Each application's p_good, points, decision, reasons and flags."""
-        where = self.find_columns(names_of(frame))
+    def score(
+        self,
+        frame: Applications,
+        id: str | Sequence[str] = (),
+        explain: bool = False,
+        **reading: str,
+    ) -> pd.DataFrame:
+        """Each application's p_good, points, decision, reasons and flags.
 
-        def cells(name: str) -> Any:
-            values = frame.iloc[:, where[name]]
-            plain = name in numbers and values.dtype == np.float64  # Then it need not be copied.
-            return pa.array(values.to_numpy()) if plain else from_series(values)
+        `frame` may be a file's path, to be read with any `sheet`, `encoding` and `decimal`.
+        `id` carries columns through, and `explain` adds each characteristic's points.
+        """
+        intake = self.intake(frame, **reading)
+        carried = self.carried(intake, [id] if isinstance(id, str) else id)
+        if not isinstance(frame, pd.DataFrame):
+            batches = [self.results(batch, carried, explain) for batch in intake]
+            return pa.concat_tables(batches).to_pandas()
+        columns = [frame.iloc[:, intake.where[name]].array for name in carried]
+        (scored,) = (self.results(batch, [], explain).to_pandas() for batch in intake)
+        for j, (name, values) in enumerate(zip(carried, columns, strict=True)):
+            scored.insert(j, self.beside(name), values)
+        return scored.set_axis(frame.index)
 
-        numbers = {each.name for each in self.characteristics if each.numeric}
-        results = self.decide(cells, len(frame))
-        scored = pa.table(results).to_pandas().set_axis(frame.index)
-        if self.identifier in where:
-            identifiers = frame.iloc[:, where[self.identifier]].array
-            scored.insert(0, self.identifier_beside(results), identifiers)
-        return scored
+    def intake(self, applications: Applications, **reading: str) -> Intake:
+        headers = [self.header, [name for name in self.header if name != self.target]]
+        return Intake(applications, self.characteristics, headers, **reading)
 
-    def find_columns(self, names: Sequence[str]) -> dict[str, int]:
-        """The position of each column that is needed, and of the identifier if it is there."""
-        needed = [each.name for each in self.characteristics]
-        others = [name for name in names if name not in self.header]  # These may be respellings.
-        wanted = filter(None, [*needed, self.identifier])
-        found = {name: name if name in names else match(name, others) for name in wanted}
-        if absent := [name for name in needed if found[name] is None]:
-            raise StudyError(
-                f"The applications have no column {listed(absent, 60)}, which the model needs."
-            )
-        if twice := [name for name in needed if f"{found[name]} (2)" in others]:
-            raise StudyError(
-                f"The applications have two columns named {listed(twice)}. Remove one."
-            )
-        return {name: names.index(spelled) for name, spelled in found.items() if spelled}
+    def carried(self, intake: Intake, chosen: Sequence[str]) -> list[str]:
+        """The columns that go beside the results: the application's identifier, and any chosen."""
+        own = [self.label] if intake.take(self.label) else []
+        named = {intake.where[name]: name for name in own + intake.require(chosen, "in --id")}
+        return list(named.values())
 
-    def identifier_beside(self, results: dict[str, Any]) -> str:
-        """A name for the identifier that no result has."""
-        return f"{self.identifier} (identifier)" if self.identifier in results else self.identifier
+    @property
+    def label(self) -> str:
+        """The identifier, unless it is a person's own number, as release 0.1 could store."""
+        return "" if is_private(self.identifier) else self.identifier
+
+    def results(self, batch: Batch, carried: Sequence[str], explain: bool) -> pa.Table:
+        columns = {self.beside(name): plain_text(batch.cells[name]) for name in carried}
+        columns |= self.decide(batch.answers, batch.size)
+        if explain:
+            for each, answer in zip(self.characteristics, batch.answers, strict=True):
+                columns[f"points_{each.name}"] = each.points.take(answer.line)
+        return pa.table(columns)
+
+    def beside(self, name: str) -> str:
+        """A name for one of the user's columns that no result has."""
+        taken = [*RESULTS, *(f"points_{each.name}" for each in self.characteristics)]
+        role = "identifier" if name == self.identifier else "given"
+        return f"{name} ({role})" if name in taken else name
 
     def table(self) -> pd.DataFrame:
         """The table of points, with the training rows on each line. No points means refer."""
@@ -137,4 +172,5 @@ class Card(Struct, frozen=True, kw_only=True):
         return table.astype({"points": "Int64", "rows": "Int64"})
 
     def save(self, path: str | Path) -> None:
-        Path(path).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
+        with replacing(Path(path)) as part:
+            part.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")

@@ -11,7 +11,9 @@ import pandas as pd
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bin, Bins, exact
+from creditstudy.read.cells import truths_as_digits
 from creditstudy.read.columns import Column
+from creditstudy.read.marks import Usual
 from creditstudy.read.spelling import name_key
 from creditstudy.settings import Reason
 
@@ -22,6 +24,16 @@ class Band(Bin, frozen=True, kw_only=True, omit_defaults=True):
     rows: int | None = None
     good: int | float | None = None
     bad: int | float | None = None
+    unjudged: int | float | None = None  # The weight of applications that had no outcome.
+
+    @property
+    def whole_label(self) -> str:
+        """For a band of points."""
+        if self.over is None:
+            return "any" if self.up_to is None else f"up to {self.up_to:.0f}"
+        if self.up_to is None:
+            return f"{self.over + 1:.0f} or more"
+        return " to ".join(f"{end:.0f}" for end in sorted({self.over + 1, self.up_to}))
 
     @property
     def bad_rate(self) -> float:
@@ -63,6 +75,19 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
         return self.numeric and not self.bins.edges and self.lines[0].points is None
 
     @property
+    def binary(self) -> bool:
+        """Whether its only ordinary answers are 0 and 1."""
+        if self.numeric:
+            return self.two_valued and self.limits in ((0, 1), (0, 0), (1, 1))
+        return {level for line in self.lines for level in line.levels} in ({"0", "1"}, {"0"}, {"1"})
+
+    @property
+    def usual(self) -> Usual:
+        large = np.median(np.abs(self.bins.edges or self.limits or 0)) >= 1000
+        largest = max(map(abs, self.limits or [math.inf]))
+        return Usual(self.decimal, self.whole or bool(large), largest)
+
+    @property
     def fraction(self) -> float:
         return max(1, self.limits[1] / 100) if self.limits else 1
 
@@ -70,7 +95,7 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
         """The lines of values that have been read. A line without points refers, as do limits."""
         line, refer = self.bins.assign(values), np.zeros(len(values), bool)
         if unreadable is not None:
-            line[unreadable] = self.bins.unknown
+            line[unreadable], refer[unreadable] = self.bins.unknown, True
         for k, each in enumerate([*self.lines, Line(points=None)]):
             if each.points is None:
                 refer |= line == k
@@ -82,6 +107,7 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
     def answers_in(self, cells: Any) -> Answers:
         """The lines of cells as a file holds them."""
         levels = [level for line in self.lines for level in line.levels]
+        cells = truths_as_digits(cells) if self.binary else cells
         return self.answers(*self.read(cells, [*levels, *self.bins.special]))
 
     def printed(self) -> list[tuple[str, Line]]:

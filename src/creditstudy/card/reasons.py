@@ -1,5 +1,6 @@
 """The words of a decision: reasons for a decline, and flags for a referral."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import astuple
 
 from creditstudy.arrays import Array
 from creditstudy.bins import exact
@@ -21,28 +23,44 @@ def texts(choices: Any, which: Array) -> Any:
     return pa.array(choices, pa.large_string()).take(which)
 
 
+def by_reason(table: Sequence[Characteristic]) -> list[list[int]]:
+    """The places in the table of the characteristics that share each reason's code."""
+    groups: dict[str, list[int]] = {}
+    for k, each in enumerate(table):
+        groups.setdefault(each.reason.code, []).append(k)
+    return list(groups.values())
+
+
+def wordings(each: Characteristic, answer: Answers) -> tuple[list[str], Array]:
+    """The ways to word a characteristic's reason, and which of them fits each row."""
+    causes, (code, text) = _causes_of_loss(each, answer.values), astuple(each.reason)
+    which = answer.line if each.numeric else answer.values.array.codes + np.int32(1)
+    return [f"{text or cause} ({code})" for cause in causes], which
+
+
 def reasons(
     table: Sequence[Characteristic], answers: Sequence[Answers], decline: Array
 ) -> dict[str, Any]:
     """For a decline, the reasons whose points lie furthest below the average applicant's.
 
     Where none is below average, the one that is furthest below the most it could have.
+    Ties go to the reason that comes first in the table.
     """
     rows, wording = np.flatnonzero(decline), ["", NO_SHORTFALL]
-    groups: dict[str, list[tuple[Array, Array, int]]] = {}
-    for each, answer in zip(table, answers, strict=True):
-        line = answer.line.take(rows)
-        which = line if each.numeric else answer.values.array.codes.take(rows) + np.int32(1)
-        member = each.points.take(line), which + np.int32(len(wording)), int(each.points.max())
-        groups.setdefault(each.reason.code, []).append(member)
-        causes = _causes_of_loss(each, answer.values)
-        wording += [f"{each.reason.text or cause} ({each.reason.code})" for cause in causes]
+    groups: list[list[tuple[Array, Array, int]]] = []
+    for members in reversed(by_reason(table)):
+        groups.append([])
+        for each, answer in ((table[k], answers[k]) for k in members):
+            causes, which = wordings(each, answer)
+            points, words = each.points.take(answer.line.take(rows)), which.take(rows)
+            groups[-1].append((points, words + np.int32(len(wording)), int(each.points.max())))
+            wording += causes
 
     # A shortfall and its wording are packed into one number, so that they are sorted together.
     bits, widest = len(wording).bit_length(), sum(int(np.ptp(each.points)) for each in table)
     packed = np.int32 if widest.bit_length() + bits < 31 else np.int64
     top, nearest = np.zeros((REASONS, len(rows)), packed), np.ones(len(rows), packed)
-    for (points, words, most), *others in groups.values():
+    for (points, words, most), *others in groups:
         worst = points = points.astype(packed, copy=False)
         for more, their_words, their_most in others:  # The worst answer words a shared reason.
             words, worst = np.where(more < worst, their_words, words), np.minimum(more, worst)
@@ -66,7 +84,9 @@ def _causes_of_loss(each: Characteristic, values: pd.Series) -> list[str]:
     title = each.title
     blank = f"{title} is not given"
     if not each.numeric:
-        return [blank, *(f"{title} is “{level}”" for level in values.array.categories)]
+        named = {level: f"{title} is “{level}”" for line in each.lines for level in line.levels}
+        other = f"{title} is an uncommon answer"
+        return [blank, *(named.get(level, other) for level in values.array.categories)]
     low, high = each.limits or (0, 0)
     amounts = [k for k in range(each.bins.ordinary) if each.lines[k].points is not None]
     if each.two_valued:
@@ -80,6 +100,8 @@ def _causes_of_loss(each: Characteristic, values: pd.Series) -> list[str]:
             causes.append(f"{title} has no ordinary value on record")
         elif each.two_valued and (low, high) == (0, 1):
             causes.append(f"{title} is “{'yes' if line.code else 'no'}”")
+        elif each.points[k] == each.points.max():
+            causes.append(f"{title} earns no more points than this")
         elif each.points[k] == each.points[best]:
             causes.append(f"{title} has a value on record, where having none scores higher")
         else:
@@ -92,7 +114,7 @@ def flags(table: Sequence[Characteristic], answers: Sequence[Answers], refer: Ar
     rows, parts = np.flatnonzero(refer), []
     for each, answer in zip(table, answers, strict=True):
         if answer.refer.any():
-            messages = ["", *(f"{each.name}: {cause}; " for cause in _causes(each))]
+            messages = ["", *(f"{cause}; " for cause in referral_causes(each))]
             parts.append(pa.array(messages).take((answer.line[rows] + 1) * answer.refer[rows]))
     found = [pa.array([""])]
     if parts:
@@ -100,7 +122,20 @@ def flags(table: Sequence[Characteristic], answers: Sequence[Answers], refer: Ar
     return texts(pa.concat_arrays(found).cast(pa.large_string()), np.cumsum(refer) * refer)
 
 
-def _causes(each: Characteristic) -> list[str]:
+def referrals(
+    table: Sequence[Characteristic], answers: Sequence[Answers], weight: Array | None = None
+) -> Counter[str]:
+    """How many rows, or how much weight, each flag is raised for."""
+    found = Counter[str]()
+    for each, answer in zip(table, answers, strict=True):
+        part = None if weight is None else weight[answer.refer]
+        counts = np.bincount(answer.line[answer.refer], part).tolist()
+        for cause, rows in zip(referral_causes(each), counts, strict=False):
+            found[cause] += rows
+    return +found
+
+
+def referral_causes(each: Characteristic) -> list[str]:
     """For each bin, why an answer in it would be referred."""
     beyond, unknown = "a value not seen in training", "a category not seen in training"
     if each.numeric:
@@ -113,4 +148,5 @@ def _causes(each: Characteristic) -> list[str]:
         for line in each.lines[: each.bins.ordinary]
     ]
     codes = ["a code not seen in training" for _ in each.bins.special]
-    return [*ordinary, *codes, "blank, which no training row was", unknown]
+    causes = [*ordinary, *codes, "blank, which no training row was", unknown]
+    return [f"{each.name}: {cause}" for cause in causes]

@@ -9,8 +9,8 @@ import pyarrow as pa
 from scipy import sparse
 
 from creditstudy.arrays import Array
-from creditstudy.data.names import spells
-from creditstudy.data.roles import names_a_contact, names_a_subject
+from creditstudy.data.roles import names_a_subject
+from creditstudy.names import names_a_contact, spells
 from creditstudy.read.columns import Column
 from creditstudy.read.numbers import encode
 from creditstudy.read.spelling import MISSING

@@ -8,7 +8,7 @@ import numpy as np
 from creditstudy.arrays import Array
 from creditstudy.bins import exact
 from creditstudy.read.numbers import encode, numbers_among
-from creditstudy.read.spelling import key, tidy
+from creditstudy.read.spelling import ERRORS, key, tidy
 
 MOST = 6  # Codes at each end of the values.
 CODE_LIKE = r"-\d{1,2}|-?(9+[5-9]|9|88+|77+)(\.9+)?"
@@ -29,7 +29,7 @@ def sentinels(values: Array, rare: int) -> list[float]:
     # A stray or two beyond a code must not hide it.
     first = common[0] if counts[: common[0]].sum() < rare else 0
     last = common[-1] + 1 if counts[common[-1] + 1 :].sum() < rare else len(counts)
-    found = []
+    found: list[float] = []
     for part, way in [(slice(last), 1), (slice(first, None), -1)]:
         others = ~np.isin(distinct[part], found)
         rest, rows = distinct[part][others][::way], counts[part][others][::way]
@@ -67,7 +67,7 @@ def _apart(values: Array, counts: Array, rare: int) -> int:
 
 
 def recurring_words(cells: Any, rare: int) -> list[str]:
-    """Of a numeric column's unreadable cells, those that recur and are no misspelled number."""
+    """The unreadable cells of a number that recur, and are no error or misspelled number."""
     where, written = encode(cells)
     rows: dict[str, int] = {}
     spelled: dict[str, str] = {}
@@ -76,6 +76,5 @@ def recurring_words(cells: Any, rare: int) -> list[str]:
         rows[word] = rows.get(word, 0) + n
     common = sorted((word for word in rows if rows[word] >= rare), key=lambda word: -rows[word])
     numbers = numbers_among(common)
-    return [w for w in common if w not in numbers and not re.fullmatch("[-+]?inf(inity)?", key(w))][
-        :20
-    ]
+    words = (word for word in common if word not in numbers and key(word) not in ERRORS)
+    return [word for word in words if not re.fullmatch("[-+]?inf(inity)?", key(word))][:20]

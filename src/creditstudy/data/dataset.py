@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from creditstudy.data.names import spells
-from creditstudy.data.roles import names_a_contact
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError
 from creditstudy.read.columns import Column
@@ -19,6 +17,8 @@ class Data:
     study: Study  # With everything that was inferred filled in.
     train: Rows
     test: Rows | None
+    unjudged: Rows | None  # Applications with no outcome. They are scored, and teach nothing.
+    other_outcomes: dict[str, int]  # What those rows hold in place of good or bad.
     audit: pd.DataFrame  # Protected columns and age, for the training rows.
     columns: dict[str, Column]
     header: list[str]  # All the file's columns, in order.
@@ -27,25 +27,13 @@ class Data:
     unreadable: dict[str, int]
     set_aside: dict[str, int]  # Rows, by reason.
     duplicates: int
+    identifier: str  # The column that labels an application, if any does.
     reading: Sequence[str] = ()  # How the file was read, in phrases.
     data_hash: str = ""  # Of the file, or of a DataFrame's training rows.
 
     @property
     def recipe(self) -> Recipe:
         return self.study.recipe
-
-    @property
-    def identifier(self) -> str:
-        """What labels the application, if anything. Never a phone or social security number."""
-        labels = [
-            c.name
-            for kind in ("identifier", "row number")
-            for c in self.columns.values()
-            if c.kind == kind
-        ]
-        labels.sort(key=lambda name: not spells(name, "account", "label"))
-        public = (n for n in labels if not (names_a_contact(n) or spells(n, "secret", "label?")))
-        return next(public, "")
 
     @property
     def leaks(self) -> list[str]:
@@ -62,9 +50,9 @@ class Data:
 
     def copy(self) -> "Data":
         """A copy whose tables and settings may be edited. The cells are shared until then."""
-        train, test = (rows and rows.only(rows.X.columns) for rows in (self.train, self.test))
-        audit = self.audit.copy(deep=False)
-        return deepcopy(self, {id(self.train): train, id(self.test): test, id(self.audit): audit})
+        parts = filter(None, [self.train, self.test, self.unjudged])
+        shared = {id(rows): rows.only(rows.X.columns) for rows in parts}
+        return deepcopy(self, shared | {id(self.audit): self.audit.copy(deep=False)})
 
     def __repr__(self) -> str:
         return f"<{self.study.name}: {self.train}, {self.test or 'no hold-out'}>"
@@ -85,6 +73,7 @@ def without(data: Data, reasons: dict[str, str]) -> Data:
         data,
         train=data.train.only(kept),
         test=data.test.only(kept) if data.test else None,
+        unjudged=data.unjudged.only(kept) if data.unjudged else None,
         excluded=excluded,
         unreadable={name: n for name, n in data.unreadable.items() if name in kept},
     )

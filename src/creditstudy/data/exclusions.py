@@ -4,10 +4,13 @@ import pandas as pd
 import pyarrow as pa
 
 from creditstudy.data import protected
-from creditstudy.data.names import alone, holds
+from creditstudy.data.weights import names_a_weight
+from creditstudy.names import alone, holds
 from creditstudy.read.columns import Column
 from creditstudy.settings import Study
 
+WEIGHT = "the sampling weight that the study goes by"
+CHAMPION = "the score in use, which the study compares with"
 NOT_PREDICTORS = {
     "identifier": "an identifier",
     "row number": "a row number",
@@ -18,6 +21,10 @@ NOT_PREDICTORS = {
 
 def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
     """The reason to leave a column out, if there is one."""
+    if column.name == study.weight:
+        return WEIGHT
+    if column.name == study.champion:
+        return CHAMPION
     if column.name in study.drop:
         return "dropped by the study"
     if study.use and column.name not in study.use:
@@ -25,6 +32,8 @@ def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
     if column.name not in study.keep:
         if column.name in study.protected:
             return "a protected characteristic, used only for the audit"
+        if column.numeric and study.weight is None and names_a_weight(column.name):
+            return "perhaps a sampling weight (if so, name it in “weight”)"
         if protected.is_birth(column, values):
             return "a year or day of birth, used only for the audit"
         if protected.is_postcode(column, values):

@@ -8,20 +8,18 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from creditstudy.data.roles import role, without_missing
-from creditstudy.errors import StudyError
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import looks_like_dates
+from creditstudy.read.marks import ambiguous, own_mark, sample
 from creditstudy.read.numbers import Spellings, encode, is_typed
-from creditstudy.read.spelling import key
+from creditstudy.read.spelling import ERRORS, key
 from creditstudy.settings import Study
-
-SAMPLE = 5000  # Number formats are judged on this many cells, spread through the file.
 
 
 def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
     """Every column but the target. What the study says of a column overrides what it looks like."""
     names = [name for name in table.column_names if name != study.target]
-    samples = {name: _sample(table[name]) for name in names}
+    samples = {name: sample(table[name]) for name in names}
     typed = {name for name in names if is_typed(samples[name])}
     spellings = {
         name: Spellings(samples[name])
@@ -43,7 +41,7 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
         codes, label = study.levels.get(name, {}), study.labels.get(name, "")
         column = Column(name=name, kind="category", label=label, codes=codes)
         stated = study.types.get(name, "category" if codes else None)
-        kept = name in study.keep and name != study.holdout.date
+        kept = name in [*study.keep, study.weight, study.champion] and name != study.holdout.date
         if kept and stated not in ("number", "category"):
             stated = None
         if not stated and not kept and looks_like_dates(without_missing(samples[name])):
@@ -61,12 +59,6 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
     return columns
 
 
-def _sample(cells: Any) -> Any:
-    cells = cells.drop_null()
-    where = np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE)).astype(int)
-    return cells.take(where).combine_chunks()
-
-
 def _has_digits(cells: Any) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells, "[0-9０-９]")).as_py())
 
@@ -75,7 +67,8 @@ def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ..
     """A few stray words, or a few kinds among many numbers, do not make a column categorical."""
     unit = spelled.usual_unit()
     number = np.isfinite(spelled.values(".", unit)) | np.isfinite(spelled.values(",", unit))
-    stray = ~number & ~spelled.blank
+    failed = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(ERRORS)))
+    stray = ~number & ~spelled.blank & ~failed
     if words := [key(code) for code in codes if isinstance(code, str)]:
         stray &= [key(cell) not in words for cell in cells.to_pylist()]
     numbers, strays = int(number.sum()), int(stray.sum())
@@ -91,19 +84,7 @@ def _mostly_numbers(spelled: Spellings, cells: Any, codes: tuple[float | str, ..
 
 def _decimal(name: str, spelled: Spellings, stated: str, usual: str) -> str:
     """The column's own evidence comes first, then the study's word, then the other columns'."""
-    seen = spelled.evidence()
-    example = {mark: spelled.digits[int(mask.argmax())] for mark, mask in seen.items()}
-    points, commas = seen["."].sum(), seen[","].sum()
-    if min(points, commas) > max(1, 0.02 * len(spelled.blank)):
-        raise StudyError(
-            f"“{name}” mixes decimal marks, as in {example['.']} and {example[',']}. "
-            "Use one of them throughout, or leave the column out with `drop`."
-        )
-    if points != commas and max(points, commas) > 0.02 * seen["?"].sum():
-        return "." if points > commas else ","
-    if seen["?"].any() and not (stated or usual):
-        raise StudyError(
-            f"{example['?']} in “{name}” is ambiguous: its mark may be a decimal or a thousands "
-            "separator. Say which mark is the decimal one, “.” or “,”, with `decimal`."
-        )
-    return stated or usual or "."
+    mark = own_mark(name, spelled) or stated or usual
+    if not mark and spelled.evidence()["?"].any():
+        raise ambiguous(name, spelled)
+    return mark or "."

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from creditstudy.data.names import holds, phrases
 from creditstudy.errors import StudyError, listed
+from creditstudy.names import holds, phrases
 from creditstudy.read.numbers import read_numbers
 from creditstudy.read.spelling import key, words
 from creditstudy.settings import Study
@@ -42,7 +42,7 @@ def level_orders(frame: pd.DataFrame, study: Study) -> dict[str, list[str]]:
                 raise StudyError(
                     f"The `order` of “{name}” must list its levels: {listed(levels.values())}."
                 )
-        elif found := _order(name, list(levels.values())):
+        elif found := order_of(name, list(levels.values())):
             place = [named.index(level) for level in found if level in named]
             agrees = len(place) == len(found) and place == sorted(place)
             orders[name] = named if agrees else found  # "unemployed" may come before "under 1".
@@ -54,7 +54,7 @@ def level_orders(frame: pd.DataFrame, study: Study) -> dict[str, list[str]]:
     return orders
 
 
-def _order(name: str, levels: Sequence[str]) -> list[str]:
+def order_of(name: str, levels: Sequence[str]) -> list[str]:
     """The levels that have an order, lowest first. None, unless they are at least half of all."""
     found = _bands(levels) or _rated(levels) or _graded(name, levels)
     return found if len(found) >= max(len(levels) / 2, 2) else []

@@ -1,5 +1,6 @@
 """The target column as y: 1 for good, 0 for bad, and -1 for rows that say neither."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from creditstudy.arrays import Array
 from creditstudy.errors import StudyError, listed
 from creditstudy.read.columns import read_levels
-from creditstudy.read.spelling import MISSING, key, unjoined
+from creditstudy.read.spelling import ERRORS, MISSING, TRUTHS, key, unjoined
 from creditstudy.settings import Study
 
 
@@ -20,7 +21,8 @@ def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]
     good, bad = (
         [key(v) for v in unjoined(given, found.values())] for given in (study.good, study.bad)
     )
-    real = [k for k in found if k not in MISSING or k in good + bad]
+    good, bad = ([_as_found(k, found) for k in keys] for keys in (good, bad))
+    real = [k for k in found if k not in MISSING | ERRORS or k in good + bad]
     if len(real) < 2 and "-" in found:  # As in "+" and "-".
         real = list(dict.fromkeys([*real, "-"]))
     holds = f"“{study.target}” holds {listed((found[k] for k in real), 12) or 'nothing'}"
@@ -45,3 +47,19 @@ def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]
     meaning = [1 if k in good else 0 if k in bad else -1 for k in map(key, values.categories)]
     y = np.array([*meaning, -1], np.int8)[values.codes]
     return y, [found[k] for k in good], [found[k] for k in bad]
+
+
+def _as_found(value: str, found: dict[str, str]) -> str:
+    """True is 1, and False is 0."""
+    return TRUTHS[value] if value not in found and TRUTHS.get(value) in found else value
+
+
+def other_values(cells: Any, rare: int) -> dict[str, int]:
+    """The rows of each outcome that is neither good nor bad. Rare ones go unnamed."""
+    counts = pd.Series(read_levels(cells, {})).value_counts(dropna=False)
+    found = Counter[str]()
+    for value, rows in counts[counts > 0].items():
+        found["blank" if pd.isna(value) else f"“{value}”" if rows >= rare else "rarer values"] += (
+            rows
+        )
+    return dict(found)

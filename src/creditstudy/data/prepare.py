@@ -1,5 +1,6 @@
 """From a table of cells to a study's data, filling in all that the study leaves open."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,15 @@ from msgspec import structs
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins
-from creditstudy.data import applicants, split
+from creditstudy.data import applicants, split, weights
 from creditstudy.data.codes import recurring_words, sentinels
 from creditstudy.data.dataset import Data
 from creditstudy.data.exclusions import audited, ruled_out
 from creditstudy.data.infer import infer_columns
 from creditstudy.data.order import level_orders
-from creditstudy.data.outcome import read_outcome
+from creditstudy.data.outcome import other_values, read_outcome
 from creditstudy.data.protected import ADULT, OLDEST, is_age, is_protected
-from creditstudy.data.roles import spread_like_an_amount
+from creditstudy.data.roles import identifier, spread_like_an_amount
 from creditstudy.data.rows import Rows
 from creditstudy.errors import StudyError, listed, suggestion
 from creditstudy.read import spelling
@@ -38,10 +39,12 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     types = {name: column.kind for name, column in columns.items()}
     study = structs.replace(study, good=good, bad=bad, types=types)
     _check_numeric_settings(study)
+    if first_file < len(table):
+        table = split.written_alike(table, first_file, columns, study.decimal)
 
     # 2. The cells, and what the rows outside the hold-out show of each column.
     frame, unreadable, special = _cells(table, columns, ~held, study)
-    study = structs.replace(study, special=special)
+    study = structs.replace(study, special=special, weight=weights.column_of(frame, study))
     study = _with_roles(study, columns, frame[~held] if held.any() else frame)
 
     # 3. Who is who.
@@ -60,19 +63,26 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
         name: why for name, c in columns.items() if (why := ruled_out(c, frame.get(name), study))
     }
     X = frame[[name for name in frame.columns if name not in excluded]]
-    used, set_aside = split.usable_rows(X, y, surely, held, study)
+    weight = weights.given(frame, y, first_file, study)
+    used, unjudged, set_aside = split.usable_rows(X, y, weight, surely, held, study)
     training = used & ~held
     for name in X.columns:
         if not columns[name].numeric:
             columns[name] = columns[name].with_spellings(seen[name], X[name].cat.categories)
     unreadable = {name: mask for name, mask in unreadable.items() if name in X}
-    rows = Rows(X, y, np.ones(len(y)), applicant, columns, "rows", study.seed, unreadable)
+    champion = frame.get(study.champion)
+    rows = Rows(X, y, weight, applicant, columns, "rows", study.seed, unreadable, champion)
+    if study.weight or study.population_bad_rate:
+        _check_classes(rows.take(training, "rows"), rows.take(used & held, "rows"), study)
+        rows = replace(rows, weight=weights.settled(weight, y, training, first_file, study))
     train, test = rows.take(training, "training rows"), rows.take(used & held, "hold-out rows")
     _check_classes(train, test, study)
     return Data(
         study=study,
         train=train,
         test=test or None,
+        unjudged=rows.take(unjudged, "rows with no outcome") or None,
+        other_outcomes=other_values(table[study.target].filter(unjudged), study.rare_rows),
         audit=audited(frame, table, columns, study)[training].reset_index(drop=True),
         columns=columns,
         header=table.column_names,
@@ -81,6 +91,7 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
         unreadable={name: int(mask.sum()) for name, mask in unreadable.items()},
         set_aside=set_aside,
         duplicates=duplicates,
+        identifier=identifier(columns, table),
     )
 
 
@@ -91,12 +102,14 @@ def _cells(
     values, unreadable, special = {}, {}, {}
     for name, column in columns.items():
         if column.kind == "category":
-            values[name], _ = column.read(table[name])
-        elif column.numeric:
+            values[name], odd = column.read(table[name])
+        elif not column.numeric:
+            continue
+        else:
             codes = list(study.codes(name))
             values[name], odd = column.read(table[name], codes)
             stated = isinstance(study.special, dict) and name in study.special
-            if not stated:
+            if not (stated or name == study.weight or weights.names_a_weight(name)):
                 plain = Bins(special=tuple(codes)).plain(values[name].to_numpy()[seen])
                 found = sentinels(plain, study.rare_rows)
                 if is_age(column, values[name]):  # 99 may mean 99 or older.
@@ -107,8 +120,8 @@ def _cells(
                     values[name], odd = column.read(table[name], codes)
             if codes or stated:
                 special[name] = codes
-            if odd.any():
-                unreadable[name] = odd
+        if odd.any():
+            unreadable[name] = odd
     return pd.DataFrame(values, range(len(table)), copy=False), unreadable, special
 
 
@@ -177,6 +190,11 @@ def _respelled(study: Study, names: list[str]) -> Study:
     for setting in BY_COLUMN:
         if isinstance(table := getattr(study, setting), dict):
             new[setting] = {spelling.column(k, names, f"in {setting}"): table[k] for k in table}
+    for setting in ("weight", "champion"):
+        if name := getattr(study, setting):
+            new[setting] = spelling.column(name, names, f"the {setting}")
+            if new[setting] == new["target"]:
+                raise StudyError(f"“{name}” is the target, so it cannot be the {setting} too.")
     if study.holdout.date:
         date = spelling.column(study.holdout.date, names, "the hold-out's date")
         new["holdout"], new["types"][date] = structs.replace(study.holdout, date=date), "date"

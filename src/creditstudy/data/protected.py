@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins, level_rows
-from creditstudy.data.names import alone, holds, phrases
+from creditstudy.names import alone, holds, phrases
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import years_of
 from creditstudy.read.numbers import stand_in

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from creditstudy.arrays import Array
-from creditstudy.data.names import holds, phrases, spells
+from creditstudy.names import holds, is_private, names_a_contact, phrases, spells
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import numbers_are_dates
 from creditstudy.read.numbers import encode, read_numbers
@@ -17,6 +17,8 @@ from creditstudy.settings import Kind
 
 MAX_LEVELS = 1000
 UNNAMED = r"column \d+|unnamed: \d+(\.\d+)?|_*index(_level_\d+__)?|level_\d+|rownames|\.\.\.\d+"
+# The shapes of American, British and Brazilian personal numbers.
+OFFICIAL = r"^(\d{3}[- ]\d\d[- ]\d{4}|[A-Z]{2}( ?\d\d){3} ?[A-D]|\d{3}\.\d{3}\.\d{3}-\d\d)$"
 SURELY = 10  # Where chance would give so many times the ties there are, values were handed out.
 
 
@@ -27,10 +29,6 @@ def names_a_subject(name: str) -> bool:
         spells(numbered, *kinds)
         for kinds in [("person", "label?"), ("account", "label"), ("secret", "label?")]
     )
-
-
-def names_a_contact(name: str) -> bool:
-    return spells(re.sub(r"(?i)^(full|home|work)", "", name), "person?", "contact", "label?")
 
 
 def without_missing(cells: Any) -> Any:
@@ -115,3 +113,14 @@ def _of_text(name: str, counts: Any, written: Any) -> Kind:
     people = distinct > max(rows / 10, 20) and share(r"^\pL+,? \pL") > 0.8
     prose = len(once) >= 3 and share(r"(\S+ +){4}", once) > 0.5
     return "text" if varied or private or people or prose else "category"
+
+
+def identifier(columns: dict[str, Column], table: pa.Table) -> str:
+    """What labels the application, if anything. Never a phone or social security number."""
+    kinds = ("identifier", "row number")
+    labels = [c.name for kind in kinds for c in columns.values() if c.kind == kind]
+    for name in sorted(labels, key=lambda name: not holds(name, "account")):
+        shaped = pc.match_substring_regex(table[name][:1000].cast(pa.string()), OFFICIAL)
+        if not is_private(name) and (pc.mean(shaped).as_py() or 0) < 0.5:
+            return name
+    return ""

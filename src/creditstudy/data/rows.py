@@ -1,4 +1,4 @@
-"""A set of rows with known outcomes: all that a model is given to learn from."""
+"""A set of rows: all that a model is given to learn from."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -16,13 +16,14 @@ FEWEST = 5  # A sample keeps this many rows of each outcome.
 @dataclass(frozen=True, repr=False, eq=False)
 class Rows:
     X: pd.DataFrame  # Floats and categories.
-    y: Array  # 1 is good.
+    y: Array  # 1 is good, 0 is bad, and -1 is not known.
     weight: Array  # How many rows each one counts for.
     applicant: Array  # Records of one applicant share a number.
     columns: dict[str, Column]
     role: str  # For sentences: "training rows".
     seed: int = 0  # For every draw from these rows.
     unreadable: dict[str, Array] = field(default_factory=dict)  # Such cells are NaN in X.
+    champion: pd.Series | None = None  # The score or grade in use. No model learns from it.
 
     def __post_init__(self) -> None:
         for array in (self.y, self.weight, self.applicant):
@@ -32,7 +33,11 @@ class Rows:
         return len(self.y)
 
     def __repr__(self) -> str:
-        return f"{len(self):,} {self.role}"
+        return f"{len(self):,} {self.kind}"
+
+    @property
+    def kind(self) -> str:
+        return f"weighted {self.role}" if self.weighted else self.role
 
     @property
     def numbers(self) -> list[str]:
@@ -42,6 +47,10 @@ class Rows:
     def outcome(self) -> pd.Series:
         """y in words."""
         return pd.Series(pd.Categorical.from_codes(1 - self.y, ["good", "bad"]), name="outcome")
+
+    @property
+    def bad_rate(self) -> float:
+        return 1 - float(np.average(self.y, weights=self.weight))
 
     @cached_property
     def weighted(self) -> bool:
@@ -61,6 +70,7 @@ class Rows:
             applicant=self.applicant[mask],
             role=role,
             unreadable={name: cells[mask] for name, cells in self.unreadable.items()},
+            champion=None if self.champion is None else self.champion[mask].reset_index(drop=True),
         )
 
     @cached_property
@@ -93,6 +103,15 @@ class Rows:
             return self
         chosen = np.isin(np.arange(len(self)), self._queue)
         return self.take(chosen, f"{self.role}, one per applicant")
+
+    def thinned(self) -> "Rows":
+        """Rows of equal weight, each drawn with a chance in proportion to its weight."""
+        if not self.weighted:
+            return self
+        luck = np.random.default_rng(self.seed).random(len(self)) * self.weight.max() / self.weight
+        fewest = pd.Series(luck).groupby(self.y).rank() <= FEWEST
+        drawn = self.take((luck < 1) | fewest.to_numpy(), f"{self.role} drawn by weight")
+        return replace(drawn, weight=np.ones(len(drawn)))
 
     def sample(self, most: int) -> "Rows":
         """One record per applicant, thinned evenly to about `most`."""

@@ -11,10 +11,11 @@ from xxhash import xxh3_128
 
 from creditstudy.data.dataset import Data
 from creditstudy.data.prepare import prepare
+from creditstudy.data.weights import names_a_weight
 from creditstudy.errors import StudyError
 from creditstudy.memory import fingerprint
 from creditstudy.read import spelling
-from creditstudy.read.cells import from_series, names_of
+from creditstudy.read.cells import as_text, from_series, names_of
 from creditstudy.read.download import download, mismatch, sha256
 from creditstudy.read.files import Source, check_size
 from creditstudy.settings import Study
@@ -40,16 +41,18 @@ def read_files(study: Study) -> Data:
     if study.sha256 and digest != study.sha256.lower():
         raise mismatch(study.data)
     source = Source(path, [study.target], study.sheet, study.encoding, study.separator)
-    study = structs.replace(
-        study, sheet=source.sheet, encoding=source.encoding, separator=source.separator
-    )
-    table = _named(source, study.names)
+    table, holdout, reading = _named(source, study.names), study.holdout, source.description()
     first_file = len(table)
-    if study.holdout.file:
-        second = Source(Path(study.holdout.file), table.column_names)
-        table = _stacked(table, _named(second, study.names), second.path.name)
+    if holdout.file:
+        encoding = study.encoding if holdout.encoding is None else holdout.encoding
+        second = Source(Path(holdout.file), table.column_names, holdout.sheet, encoding)
+        table = _stacked(table, _named(second, study.names), second.path.name, study.weight)
+        holdout = structs.replace(holdout, sheet=second.sheet, encoding=second.encoding)
+        reading += [f"with sheet “{second.sheet}” as the hold-out"] if second.sheet else []
+    found = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
+    study = structs.replace(study, holdout=holdout, **found)
     data = prepare(table, first_file, study)
-    return replace(data, reading=source.description(), data_hash=f"sha256:{digest}")
+    return replace(data, reading=reading, data_hash=f"sha256:{digest}")
 
 
 def read_frame(frame: pd.DataFrame, study: Study) -> Data:
@@ -81,18 +84,25 @@ def _named(source: Source, names: list[str]) -> pa.Table:
     return table.rename_columns(names)
 
 
-def _stacked(first: pa.Table, second: pa.Table, file: str) -> pa.Table:
+def _stacked(first: pa.Table, second: pa.Table, file: str, weight: str | None) -> pa.Table:
     columns = []
     for name in first.column_names:
         found = spelling.match(name, second.column_names)
-        if found is None and first[name].null_count < len(first):
+        optional = names_a_weight(name) or spelling.match(weight or "", [name])
+        if found is None and first[name].null_count < len(first) and not optional:
             raise StudyError(
                 f"The hold-out {file} has no column “{name}”. It needs every column, the target "
                 "too."
             )
         parts = [first[name], second[found] if found else pa.chunked_array([pa.nulls(len(second))])]
         kind = parts[0].type if parts[0].type == parts[1].type else pa.string()
-        columns.append(
-            pa.chunked_array([c for part in parts for c in part.cast(kind).chunks], kind)
-        )
+        parts = [part if part.type == kind else _as_text(part) for part in parts]
+        columns.append(pa.chunked_array([c for part in parts for c in part.chunks], kind))
     return pa.table(columns, first.column_names)
+
+
+def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_floating(cells.type):
+        return cells.cast(pa.string())
+    texts = [None if x is None else as_text(x) for x in cells.to_pylist()]
+    return pa.chunked_array([texts], pa.string())

@@ -1,4 +1,4 @@
-"""Which rows are held out, and which are set aside."""
+"""Which rows are held out, how a hold-out file is read, and which rows are set aside."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,16 @@ import pyarrow as pa
 
 from creditstudy.arrays import Array
 from creditstudy.errors import StudyError
+from creditstudy.read.cells import truths_as_digits
+from creditstudy.read.columns import Column
 from creditstudy.read.dates import on_or_after
+from creditstudy.read.marks import Usual, new_marks, sample, swapped_marks
+from creditstudy.read.numbers import is_typed
 from creditstudy.settings import Study
+
+SKIPPED, WEIGHTLESS = "skipped by the study", "a weight of 0"
+UNJUDGED, INCOMPLETE = "outcome blank or indeterminate", "a blank cell (complete cases only)"
+MET = "same applicant as a hold-out row"
 
 
 def numbered(rows: list[int], n: int, setting: str) -> Array:
@@ -29,10 +37,31 @@ def held_out(table: pa.Table, first_file: int, study: Study) -> Array:
     return numbered(holdout.rows, len(table), "rows") | (position >= first_file - holdout.last)
 
 
+def written_alike(
+    table: pa.Table, first_file: int, columns: dict[str, Column], stated: str
+) -> pa.Table:
+    """The table with the second file's numbers read as that file writes them."""
+    first, second, usual, binary = table[:first_file], table[first_file:], {}, []
+    for name, column in columns.items():
+        if column.numeric and not is_typed(first[name]):
+            x = column.read(sample(first[name]))[0].dropna().abs()
+            thousands = (x % 1 == 0).all() or x.median() >= 1000
+            usual[name] = Usual(column.decimal, thousands, 3 * x.max())
+            binary += [name] if x.isin([0, 1]).all() else []
+    marks = new_marks({name: second[name] for name in usual}, usual, stated)
+    for name in usual:
+        cells = truths_as_digits(second[name]) if name in binary else second[name]
+        if marks.get(name, columns[name].decimal) != columns[name].decimal:
+            cells = swapped_marks(cells)
+        joined = pa.chunked_array([*first[name].chunks, *cells.chunks], cells.type)
+        table = table.set_column(table.column_names.index(name), name, joined)
+    return table
+
+
 def usable_rows(
-    X: pd.DataFrame, y: Array, applicant: Array, held: Array, study: Study
-) -> tuple[Array, dict[str, int]]:
-    """Which rows are used, and how many are set aside for each reason."""
+    X: pd.DataFrame, y: Array, weight: Array, applicant: Array, held: Array, study: Study
+) -> tuple[Array, Array, dict[str, int]]:
+    """The rows that are used, those with no outcome, and how many are set aside, by reason."""
     used, counts = np.ones(len(y), bool), {}
 
     def set_aside(mask: Array, reason: str) -> None:
@@ -40,11 +69,13 @@ def usable_rows(
             counts[reason] = count
             used[mask] = False
 
-    set_aside(numbered(study.skip_rows, len(y), "skip_rows"), "skipped by the study")
-    set_aside(y < 0, "outcome blank or indeterminate")
+    set_aside(numbered(study.skip_rows, len(y), "skip_rows"), SKIPPED)
+    set_aside(weight == 0, WEIGHTLESS)
+    unjudged = used & (y < 0)
+    set_aside(unjudged, UNJUDGED)
     if study.missing == "complete":
         blank = X.dropna(axis=1, how="all").isna().any(axis=1).to_numpy()
-        set_aside(blank, "a blank cell (complete cases only)")
+        set_aside(blank, INCOMPLETE)
     met = np.isin(applicant, applicant[used & held])
-    set_aside(met & ~held, "same applicant as a hold-out row")
-    return used, counts
+    set_aside(met & ~held, MET)
+    return used, unjudged, counts

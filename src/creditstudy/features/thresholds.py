@@ -59,7 +59,7 @@ class Threshold:
     def counts(self, rows: Rows) -> Array:
         """Rows by answer (no, yes) and outcome (bad, good)."""
         answer = self.encode(rows.X)[:, 0].astype(int)
-        return np.bincount(2 * answer + rows.y, minlength=4).reshape(2, 2)
+        return np.bincount(2 * answer + rows.y, rows.weight, 4).reshape(2, 2)
 
     def p_value(self, rows: Rows) -> float:
         """The likelihood-ratio test of equal good rates on the two sides."""

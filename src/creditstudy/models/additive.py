@@ -64,9 +64,8 @@ class Additive:
 
     def decisions(self, rows: Rows) -> Totals:
         """The rows' points, and which are approved and which referred, as in scoring."""
-        points, passes, refer = self.card.totals(rows.X)
-        for name in rows.unreadable.keys() & set(self.columns):
-            refer = refer | rows.unreadable[name]
+        answers = self.card.answers(rows.X, rows.unreadable)
+        points, passes, refer = self.card.add_up(answers, len(rows))
         return Totals(points, passes & ~refer, refer)
 
     def left_out(self, rows: Rows) -> Predictions:
@@ -81,6 +80,10 @@ def finish(
     columns = {column: (curves.tallies[column], effect) for column, effect in effects.items()}
     card = tabulate(name, rows, recipe, curves.weights[0], columns)
     points = card.totals(rows.X).points
+    p = card.probability(points)  # Rounding each line may have moved the average: move it back.
+    step = rows.weight @ (rows.y - p) / (rows.weight @ (p * (1 - p)) + 1)
+    shift = round(step * recipe.points.per_log_odds)
+    card, points = replace(card, base_points=card.base_points + shift), points + shift
     fitted = Predictions(rows.y, card.probability(points), rows.weight)
     chance = choose_cutoff(recipe, fitted, lambda: _left_out(curves, rows.one_each(), np.inf))
     cutoff = recipe.cutoff if isinstance(recipe.cutoff, int) else card.points_for(chance)

@@ -1,23 +1,61 @@
 """The table of points that a study ships."""
 
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
-from creditstudy.card.card import Card
+from creditstudy.arrays import Array
+from creditstudy.bins import Bins
+from creditstudy.card.card import Card, Development
+from creditstudy.card.characteristic import Band
 from creditstudy.data.dataset import Data
+from creditstudy.data.rows import Rows
 from creditstudy.models import ridge, scorecard
+from creditstudy.solvers.metrics import effective_rows, ranking_of
 from creditstudy.version import __version__
 
+B = TypeVar("B", bound=Band)
 TABLES = {"scorecard": scorecard.fit, "ridge": ridge.fit}
 
 
 def ship(data: Data) -> Card:
-    """The study's model, with all that is needed to score a file and to trace its origin."""
+    """The study's model, with all that is needed to score a file, monitor it and trace it."""
+    train, study = data.train, data.study
+    card = TABLES[study.model](train, data.recipe).card
+    auc, ks = ranking_of(train.y, card.totals(train.X).points, train.weight)
+    development = Development(
+        bad=tuple(study.bad),
+        weight=study.weight or "",
+        rows=round(effective_rows(train.weight)),
+        auc=auc.rounded(),
+        ks=ks.rounded(),
+    )
     return replace(
-        TABLES[data.study.model](data.train, data.recipe).card,
+        _counting(card, data.unjudged) if data.unjudged else card,
         version=__version__,
         data_hash=data.data_hash,
-        target=data.study.target,
-        good=tuple(data.study.good),
+        target=study.target,
+        good=tuple(study.good),
         identifier=data.identifier,
         header=tuple(data.header),
+        development=development,
+    )
+
+
+def _counting(card: Card, unjudged: Rows) -> Card:
+    """With the applications that had no outcome, so that new ones can be compared with everyone."""
+
+    def counted(bands: tuple[B, ...], where: Array) -> tuple[B, ...]:
+        weights = np.bincount(where, unjudged.weight, len(bands)).round(6).tolist()
+        return tuple(replace(b, unjudged=w or None) for b, w in zip(bands, weights, strict=False))
+
+    table, answers = card.characteristics, card.answers(unjudged.X, unjudged.unreadable)
+    points = pd.Series(card.add_up(answers, len(unjudged)).points, dtype=float)
+    lines = (counted(each.lines, a.line) for each, a in zip(table, answers, strict=True))
+    return replace(
+        card,
+        characteristics=tuple(replace(c, lines=new) for c, new in zip(table, lines, strict=True)),
+        bands=counted(card.bands, Bins.of(card.bands, numeric=True).assign(points)),
     )

@@ -1,33 +1,77 @@
 """Typed cells, from workbooks, Parquet and DataFrames, as the numbers or text that we read."""
 
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from creditstudy.errors import StudyError
-from creditstudy.read.layout import distinct
+from creditstudy.read.layout import Row, distinct
+
+FLOAT_DIGITS = 15
 
 
 def as_text(cell: object) -> str:
     """A fraction gets an exponent, so that no decimal setting misreads it."""
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if not isinstance(cell, float):
         return str(cell)
     if cell.is_integer():
         return f"{cell:.0f}"
-    return repr(cell) if "e" in repr(cell) else f"{cell!r}e0"
+    return repr(float(cell)) if "e" in repr(float(cell)) else f"{float(cell)!r}e0"
+
+
+def batched(rows: Iterator[Row], width: int) -> Iterator[pa.Table]:
+    while chunk := list(islice(rows, 500_000 // width + 1)):
+        columns = [pa.array([row[j] or None for row in chunk], pa.string()) for j in range(width)]
+        yield pa.table(columns, [str(j) for j in range(width)])
 
 
 def from_arrow(column: Any) -> Any:
+    """Durations are in days. A decimal too long for a float stays text, as it may be a label."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
-    if pa.types.is_integer(column.type) or column.type in (pa.float64(), pa.large_string()):
+    kind = column.type
+    if pa.types.is_integer(kind) or kind in (pa.float64(), pa.large_string()):
         return column
-    if pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType):
+    if pa.types.is_duration(kind):
+        return pa.array(column.to_pandas() / pd.Timedelta(days=1), pa.float64())
+    if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
         return _one_by_one(column.to_pandas())
     text = column.cast(pa.string())  # By way of text, a 32-bit 0.1 stays 0.1.
-    fraction = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
+    if pa.types.is_decimal(kind) and kind.precision > FLOAT_DIGITS:
+        text = pc.replace_substring_regex(text, r"\.0*$|^(0)E.*|(\.\d*[1-9])0*$", r"\1\2")
+        return pc.replace_substring_regex(text, r"(\.\d+)$", r"\1e0")
+    fraction = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     return text.cast(pa.float64()) if fraction else text
+
+
+def plain_text(cells: Any) -> Any:
+    """Cells as a person would write them: 12345678901 and 0.25, not 1.2345678901e+10 and 0.25e0."""
+    if pa.types.is_floating(cells.type):
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**63))
+        integers = pc.if_else(whole, cells, 0).cast(pa.int64(), safe=False)
+        return pc.if_else(whole, integers.cast(pa.string()), cells.cast(pa.string()))
+    text = cells.cast(pa.string())
+    if pc.any(pc.ends_with(text, "e0")).as_py():
+        return pc.replace_substring_regex(text, r"^(-?\d+\.\d+)e0$", r"\1")
+    return text
+
+
+def truths_as_digits(cells: Any) -> Any:
+    """For a column of 0 and 1, in which True is 1."""
+    if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+        lowered = pc.ascii_lower(pc.ascii_trim_whitespace(cells))
+        for word, digit in [("true", "1"), ("false", "0")]:
+            cells = pc.if_else(pc.equal(lowered, word), pa.scalar(digit, cells.type), cells)
+    return cells
 
 
 def from_series(series: pd.Series) -> Any:
@@ -44,5 +88,5 @@ def _one_by_one(series: pd.Series) -> Any:
 
 def names_of(frame: pd.DataFrame) -> list[str]:
     if not isinstance(frame, pd.DataFrame):
-        raise StudyError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
+        raise StudyError(f"Expected a path or a pandas DataFrame, not {type(frame).__name__}.")
     return distinct([str(name).strip() for name in frame.columns])

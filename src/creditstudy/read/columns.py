@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from creditstudy.arrays import Array
 from creditstudy.read.numbers import encode, is_typed, read_numbers, stand_in
-from creditstudy.read.spelling import MISSING, key, tidy
+from creditstudy.read.spelling import ERRORS, MISSING, key, tidy
 from creditstudy.settings import Kind
 
 
@@ -66,7 +66,11 @@ class Column(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return pd.Series(values, copy=False), unreadable
         known = words | {key(level): level for level in self.codes.values()}
         known |= {key(code): level for code, level in self.codes.items()}
-        return pd.Series(read_levels(cells, known)), np.zeros(len(cells), bool)
+        values = read_levels(cells, known)
+        failed = [level for level in values.categories if level.lower() in ERRORS]
+        if not failed:
+            return pd.Series(values), np.zeros(len(cells), bool)
+        return pd.Series(values.remove_categories(failed)), values.isin(failed)
 
 
 def read_levels(

@@ -90,6 +90,14 @@ def on_or_after(cells: Any, since: str, name: str, day_first: bool | None, form:
         first = pd.Timestamp(date.fromisoformat(since))
     except ValueError:
         raise StudyError(f"Write the hold-out's `since` as 2024-06-30, not “{since}”.") from None
+    return (days_of(cells, name, day_first, form) >= first).to_numpy()
+
+
+def without_time(cells: Any) -> Any:
+    return pc.replace_substring_regex(cells, rf"(?i)(\d\d){_TIME}$", r"\1")
+
+
+def days_of(cells: Any, name: str, day_first: bool | None, form: str) -> pd.Series:
     codes, written = pd.factorize(pd.Series(cells.cast(pa.string()).fill_null(""), dtype="str"))
     text = pd.Series(written).str.strip().str.lower().str.replace(_TIME + "$", "", regex=True)
     text = text.str.replace(r"[-/., 年月日]+", "-", regex=True).str.strip("-")
@@ -115,7 +123,7 @@ def on_or_after(cells: Any, since: str, name: str, day_first: bool | None, form:
                 f"The date “{written[differs.argmax()]}” in “{name}” is ambiguous. "
                 "Set day_first = true or false in the study."
             )
-    return (days >= first).to_numpy()[codes]
+    return days.take(codes)
 
 
 def _parse(text: pd.Series, formats: list[str]) -> pd.Series:

@@ -1,6 +1,6 @@
 """How a text file is written: its encoding, its separator, and whether its quotes close."""
 
-from pathlib import Path
+import re
 
 import chardet
 import pyarrow as pa
@@ -8,18 +8,19 @@ import pyarrow.compute as pc
 from clevercsv import Detector
 
 from creditstudy.errors import StudyError
+from creditstudy.read.formats import READABLE, File
 
 SAMPLE = 8000  # Bytes. More take longer, and were no more accurate.
 
 
-def encoding_of(path: Path) -> str:
+def encoding_of(file: File) -> str:
     """chardet's answer for the first stretch of the file that is not plain ASCII."""
-    with path.open("rb") as file:
-        for block in iter(lambda: file.read(SAMPLE) + file.readline(SAMPLE), b""):
+    with file.open() as stream:
+        for block in iter(lambda: stream.read(SAMPLE) + stream.readline(SAMPLE), b""):
             if not block.isascii() or b"\0" in block:
                 if found := chardet.detect(block)["encoding"]:
                     return found.lower()
-                raise StudyError("it is not a CSV, Excel or Parquet file. Save it as one of those")
+                raise StudyError(f"its format is unknown. {READABLE}")
     return "utf-8"
 
 
@@ -32,12 +33,30 @@ def separator_of(lines: list[str]) -> str:
 
 
 def check_quotes(batch: pa.Table, separator: str) -> None:
-    """An unclosed quotation mark folds whole rows, separators and all, into one cell."""
-    least = max(batch.num_columns - 1, 1)
-    for j, column in enumerate(batch.columns, 1):
-        long = column.filter(pc.greater(pc.binary_length(column), least + 1))
-        breaks = pc.count_substring(pc.utf8_rtrim_whitespace(long), "\n")
-        if pc.max(breaks).as_py():
-            rows = pc.greater_equal(pc.count_substring(long, separator), pc.multiply(breaks, least))
-            if pc.any(pc.and_(rows, pc.greater(breaks, 0))).as_py():
-                raise StudyError(f"a quotation mark in column {j} is never closed. Close it")
+    """An unclosed quotation mark folds whole rows into one cell. An address is no such row."""
+    width, piece = batch.num_columns, f"[^{re.escape(separator)}\\n]*"
+    cell = piece + re.escape(separator)
+    for j, column in enumerate(batch.columns):
+        long = column.filter(pc.greater(pc.binary_length(column), width))
+        if not pc.any(pc.match_substring(long, "\n")).as_py():
+            continue
+        # The rest of this row, and the next row as far as this column.
+        shape = f"^{cell * (width - 1 - j)}{piece}\\n\\s*{cell * j}{piece}"
+        for text in long.filter(pc.match_substring_regex(long, shape))[:100].to_pylist():
+            first, second, *_ = (*re.split(r"\s*\n\s*", text), "")
+            row = [*second.split(separator)[:j], *first.split(separator)]
+            if second and _fits(row, batch, j):
+                raise StudyError(f"a quotation mark in column {j + 1} is never closed. Close it")
+
+
+def _fits(row: list[str], batch: pa.Table, skip: int) -> bool:
+    """Whether most of the cells are like others in their columns."""
+    alike = 0
+    for j, (cell, column) in enumerate(zip(row, batch.columns, strict=False)):
+        seen = {_shape(other or "") for other in column[:200].to_pylist()}
+        alike += j != skip and _shape(cell) in seen
+    return 2 * alike >= len(row) - 1
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip())

@@ -12,6 +12,7 @@ from creditstudy.read.numbers import numbers_among
 from creditstudy.read.spelling import MISSING_NUMBER, key, name_key
 
 Row = Sequence[str]
+HEAD = 100  # So many rows are searched for the header.
 TOTAL = re.compile(r"(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|average|合计|总计)(:|$)")
 
 
@@ -23,7 +24,7 @@ class Layout:
     found: int  # How many of the expected names it holds.
 
 
-def find_layout(rows: Sequence[Row], expected: Sequence[str]) -> Layout:
+def find_layout(rows: Sequence[Row], expected: Sequence[str], every_row: bool) -> Layout:
     """Lay out a sheet from its first rows. `expected` are names that the header should hold."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     used = [i for i, count in enumerate(filled) if count]
@@ -48,7 +49,7 @@ def find_layout(rows: Sequence[Row], expected: Sequence[str]) -> Layout:
         main = max(above, key=lambda i: len(set(grid[i]) - {""}))
 
     start, other = main + 1, main - 1
-    if start + 5 < len(grid) and body.is_second_header(grid[start]):
+    if start + 5 < len(grid) and body.is_second_header(grid[start], every_row):
         start, other = start + 1, start
         if len(set(grid[other]) - {""}) > len(set(grid[main]) - {""}):
             main, other = other, main
@@ -84,8 +85,11 @@ class _Body:
                 votes += 1 if counts[cell] > 1 else -0.5
         return votes > 0
 
-    def is_second_header(self, row: list[str]) -> bool:
+    def is_second_header(self, row: list[str], every_row: bool) -> bool:
         """Strict, since an application taken for a header would be lost."""
+        worded = any(re.search(r"\w", cell) for cell in row)
+        if every_row and worded and len(set(row) - MISSING_NUMBER) < len(row):
+            return False
         cells = [j for j, cell in enumerate(row) if cell not in MISSING_NUMBER]
         if sum(self.numeric[j] for j in cells) < 2:
             return False
@@ -122,10 +126,17 @@ def distinct(names: Sequence[str]) -> list[str]:
     return list(result)
 
 
-def is_footer(row: Row) -> bool:
-    """Whether a row at the foot of a table is a total or a note."""
+def is_footer(row: Row, named: bool = False) -> bool:
+    """Whether a row at the foot of a table is a total or a note.
+
+    Where the first column is `named`, with several words in a cell, words alone make no note.
+    """
     cells = [*filter(None, map(key, row))]
     if not cells or TOTAL.match(cells[0]):
         return set(cells[1:]) <= numbers_among(cells) | MISSING_NUMBER
-    sentence = len(cells[0].split()) > 4 or re.search(r"^```|:( |$)| rows?\b", cells[0])
-    return bool(sentence and row[0].strip() and len(cells) <= min(2, len(row) // 3))
+    if not row[0].strip() or len(cells) > min(2, len(row) // 3):
+        return False
+    if len(cells) == 2:
+        return cells[0].endswith(":")
+    sentence = len(cells[0].split()) > 4 and not named
+    return sentence or bool(re.search(r"^```|:( |$)|\d rows?\b", cells[0]))

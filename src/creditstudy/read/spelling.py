@@ -9,9 +9,13 @@ from functools import lru_cache
 from creditstudy.errors import StudyError, suggestion
 
 MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "?", "-", "--"])
-MISSING |= {"n.a", "—", ".", "#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?"}
+MISSING |= {"n.a", "—", ".", "#n/a", "#na"}
+# What a spreadsheet shows where a formula failed. That is no blank: nobody knows the answer.
+ERRORS = frozenset(["#n/a!", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"])
+ERRORS |= {"#spill!", "#calc!", "#uncalculated!"}
 MISSING_NUMBER = MISSING | {"none", "missing"}  # As categories, these two are real answers.
-_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{0,30}(e[-+]?[0-9]{1,2})?|,00?)?")
+TRUTHS = {"true": "1", "false": "0", "1": "true", "0": "false"}
+_PLAIN_NUMBER = re.compile(r"-?(?=\.?[0-9])[0-9]{0,30}(\.[0-9]{0,30}(e[-+]?[0-9]{1,2})?|,00?)?")
 _INVISIBLE = dict.fromkeys([0, 0x1A, 0x200B, 0xFEFF])
 
 

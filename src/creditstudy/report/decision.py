@@ -1,27 +1,32 @@
-"""What a committee reads: the summary, and the table of points."""
+"""What a committee reads: the summary, the table of points and its gains."""
 
 from html import escape
 
+import pandas as pd
+
 from creditstudy.card.card import Card
-from creditstudy.report import findings
+from creditstudy.report import findings, rivals, sample
 from creditstudy.report.figure import COLOURS
-from creditstudy.report.show import bullets, say, show
-from creditstudy.report.worries import worries
+from creditstudy.report.show import bullets, percent, say, show, table, tiles
+from creditstudy.report.worries import alarms, worries
 from creditstudy.validation.verdict import Verdict
+
+ONE_PAGE = 110  # Rows, printed in two columns.
 
 
 def summary(verdict: Verdict) -> None:
     """The findings that open the report."""
-    say(findings.headline(verdict))
-    figures = findings.figures(verdict)
-    tile = "<div><dt>{}</dt><dd><b>{}</b> {}</dd></div>"
-    tiles = "".join(tile.format(*map(escape, figure)) for figure in figures)
-    show(f'<dl class="tiles">{tiles}</dl>', "\n".join(map(" ".join, figures)))
+    grave = alarms(verdict)
+    say(grave[0] if grave else findings.grade(verdict))
+    tiles(findings.figures(verdict))
+    say(sample.weighting(verdict.data), lead="Weights.")
     say(findings.quality(verdict), lead="How good.")
+    say(rivals.champion(verdict), lead="Against the score in use.")
     say(findings.rule(verdict), findings.price(verdict), lead="The rule.")
+    say(findings.unjudged(verdict), lead="Those with no outcome.")
     say(findings.drivers(verdict), lead="What drives it.")
-    bullets("What to worry about.", worries(verdict))
-    bullets("Left out.", findings.left_out(verdict.data))
+    bullets("What to worry about.", grave[1:] + worries(verdict))
+    bullets("Left out.", sample.left_out(verdict.data))
 
 
 def points_table(card: Card) -> None:
@@ -45,12 +50,17 @@ def points_table(card: Card) -> None:
                 cells += (
                     _bar(50, reach, "good") if line.points > 0 else _bar(50 - reach, reach, "bad")
                 )
-                cells += _figure(f"{line.bad_rate:.1%}") + _bar(0, 100 * line.bad_rate / worst, "")
+                cells += _figure(percent(line.bad_rate, 1)) + _bar(
+                    0, 100 * line.bad_rate / worst, ""
+                )
                 cells += _figure(f"{line.rows:,}")
             if cells or line.over is not None or line.up_to is not None:
                 html += f"<tr><td>{escape(words)}</td>{cells}</tr>"
         html += "</tbody>"
-    show(f'<div class="scroll"><table class="points">{html}</table></div>', "The table of points")
+    size = "long" if html.count("<tr>") > ONE_PAGE else ""
+    size += " longer" if html.count("<tr>") > 2 * ONE_PAGE else ""
+    html = f'<div class="sheet {size}"><table class="points">{html}</table></div>'
+    show(html, "The table of points")
 
 
 def _figure(text: str) -> str:
@@ -61,3 +71,8 @@ def _bar(start: float, length: float, outcome: str) -> str:
     colour = COLOURS.get(outcome, "#8a939b")
     style = f"margin-left:{start:.0f}%;width:{length:.0f}%;height:0.7em;background-color:{colour}"
     return f'<td class="bar" style="width:6em"><div style="{style}"></div></td>'
+
+
+def gains_table(gains: pd.DataFrame, rows: str) -> None:
+    caption = f"Gains by score band, on {rows}. The last three columns approve down to that band"
+    table(gains, caption, dict.fromkeys(list(gains)[2:], ".1%"))

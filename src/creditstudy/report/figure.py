@@ -17,6 +17,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, MaxNLocator, PercentFormatter, ScalarFormatter
 
+from creditstudy.errors import shortened
+from creditstudy.report.show import NOT_MATH
+
 COLOURS = {"good": "#0072b2", "bad": "#d55e00"}
 STYLE: Any = {
     "axes.edgecolor": "#8a939b",
@@ -72,6 +75,10 @@ def _short(label: str, width: int, lines: int) -> str:
 
 def _display(figure: Figure) -> None:
     """As an image whose drawing nbval compares, and whose text cannot act as markup."""
+    title = str(figure.axes[0].get_label()) if figure.get_suptitle() and figure.axes else ""
+    if title:  # It is set as the page's own text, so that a search finds it.
+        figure.suptitle("").set_in_layout(False)
+        figure.set_figheight(figure.get_figheight() - 0.25)
     alt = " ".join(map(_tidied, figure.axes))
     blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
     with warnings.catch_warnings():
@@ -84,7 +91,9 @@ def _display(figure: Figure) -> None:
     svg = out.getvalue().replace("'DejaVu Sans'", "Arial, Helvetica, sans-serif")
     svg = re.sub(r">\s+<", "><", re.sub(r"<[^>]+>", _compact, svg[svg.index("<svg") :]))
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    display({"text/html": f'<img alt="{escape(alt)}" src="{source}">', "text/plain": alt}, raw=True)
+    caption = f'<figcaption class="{NOT_MATH}"><b>{escape(shortened(title, 200))}</b></figcaption>'
+    html = f'<figure>{title and caption}<img alt="{escape(alt)}" src="{source}"></figure>'
+    display({"text/html": html, "text/plain": alt}, raw=True)
 
 
 def _tidied(axes: Axes) -> str:

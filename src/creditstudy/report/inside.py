@@ -19,8 +19,9 @@ from creditstudy import api
 from creditstudy.checks import build
 from creditstudy.data.dataset import Data
 from creditstudy.data.sources import checksums
+from creditstudy.errors import count
 from creditstudy.memory import remember, remembering
-from creditstudy.report import findings, results
+from creditstudy.report import results, sample
 from creditstudy.study import open_study
 from creditstudy.validation.nested import MODELS, predict_fold
 from creditstudy.validation.verdict import Verdict, aucs, shorter
@@ -64,7 +65,9 @@ def prepare(settings: dict[str, Any], file: str) -> str:
         import_module(library)
     threading.Thread(target=_work_ahead, args=(data,), daemon=True).start()
     size = f"{data.train}, {data.train.X.shape[1]:,} predictors, {data.test or 'no hold-out'}"
-    left_out = "".join(f"\n  - {line}" for line in findings.left_out(data))
+    size += "".join(f", {phrase}" for phrase in data.reading if "sheet “" in phrase)
+    left_out = "".join(f"\n  - {line}" for line in sample.left_out(data))
+    size += f"\n{weighting}" if (weighting := sample.weighting(data)) else ""
     return f"{size}\nLeft out:{left_out}" if left_out else size
 
 
@@ -85,3 +88,9 @@ def save(file: str) -> None:
     """For a report in which no chapter saves the model."""
     verdict = Verdict(api.load(file))
     results.save(verdict.card, verdict, Path(file).parent)
+
+
+def read_batch(given: dict[str, str]) -> str:
+    """Read a batch for the monitoring notebook. Returns an account of it."""
+    checkup = api.monitor_files(*given.values())
+    return ", ".join([f"Read {count(checkup.rows, 'application')}", *checkup.notes])

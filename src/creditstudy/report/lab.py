@@ -14,7 +14,7 @@ def lab(folder: Path, options: list[str]) -> None:
     if not find_spec("jupyterlab"):
         raise StudyError("JupyterLab is not installed. Run: pip install jupyterlab")
     folder.mkdir(parents=True, exist_ok=True)
-    for chapter in paths.chapters().values():
+    for chapter in paths.notebooks():
         if not (folder / chapter.name).exists():
             shutil.copyfile(chapter, folder / chapter.name)
     print(f"The notebooks in {folder} are yours. Delete one to get a fresh copy.", flush=True)

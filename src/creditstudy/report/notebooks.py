@@ -94,7 +94,7 @@ def refresh() -> None:
     import nbformat
 
     with started() as kernel:
-        for path in paths.chapters().values():
+        for path in paths.notebooks():
             notebook = execute(kernel, path, {})
             notebook.metadata = {
                 "kernelspec": notebook.metadata.kernelspec,

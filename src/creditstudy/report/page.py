@@ -4,6 +4,8 @@ import base64
 import json
 import platform
 import re
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from importlib.metadata import version
@@ -12,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import tomli_w
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -21,7 +22,6 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from creditstudy.errors import count
-from creditstudy.settings import Study
 from creditstudy.version import __version__
 
 LIBRARIES = ["numpy", "scipy", "pandas", "pyarrow", "scikit-learn"]
@@ -54,45 +54,57 @@ OUTPUT_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")  # N
 
 
 def render(
-    study: Study, executed: dict[str, Any], sha256: str, command: str, alterations: str
+    kind: str,
+    title: str,
+    executed: dict[str, Any],
+    facts: dict[str, str],
+    settings: str = "",
+    alterations: str = "",
 ) -> str:
-    """Outputs of cells tagged `summary` open the page; everything else stays in its chapter."""
-    summary = [
-        "".join(_outputs(cell))
-        for nb in executed.values()
-        for cell in nb.cells
-        if _tagged(cell, "summary")
+    """Cells tagged `summary` open the page, then those tagged `decision`, then the chapters."""
+    cells = [cell for notebook in executed.values() for cell in notebook.cells]
+    decision = _chapter("decision", [cell for cell in cells if _tagged(cell, "decision")])
+    chapters = [
+        _chapter(name, [cell for cell in notebook.cells if not _tagged(cell, "decision")])
+        for name, notebook in executed.items()
     ]
-    settings = {key: value for key, value in study.settings().items() if value not in ("", [], {})}
-    settings["data"] = Path(study.data).name
-    if study.holdout.file:
-        settings["holdout"]["file"] = Path(study.holdout.file).name
     versions = {"creditstudy": __version__, "Python": platform.python_version()}
+    versions |= {name: version(name) for name in LIBRARIES}
     return _template("report.html").render(
-        study=study,
-        summary="".join(summary),
-        chapters=[_chapter(name, notebook) for name, notebook in executed.items()],
-        file=settings["data"],
-        sha256=sha256,
-        command=command,
+        kind=kind,
+        title=title,
+        summary="".join(html for c in cells if _tagged(c, "summary") for html in _outputs(c)),
+        decision=decision,
+        chapters=chapters,
+        facts=facts | {"Versions": ", ".join(map(" ".join, versions.items()))},
         alterations=alterations,
-        settings=tomli_w.dumps(settings),
-        versions=versions | {name: version(name) for name in LIBRARIES},
+        settings=settings,
     )
 
 
-def index(made: dict[str, Path], skipped: dict[str, str]) -> str:
+def command(verb: str, files: Sequence[str | Path], options: Mapping[str, Any]) -> str:
+    """The command that made a page, without the folders of this machine."""
+    words = ["creditstudy", verb, *(Path(file).name for file in files)]
+    for name, given in options.items():
+        for value in [given] if isinstance(given, str) else given or []:
+            value = Path(value).name if name == "test" else value
+            words += [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+    return shlex.join(words)
+
+
+def index(made: dict[str, Path], skipped: dict[str, str], examples: dict[str, str]) -> str:
     metrics = {
         title: json.loads((folder / "metrics.json").read_bytes()) for title, folder in made.items()
     }
-    return _template("index.html").render(made=made, metrics=metrics, skipped=skipped)
+    page = _template("index.html")
+    return page.render(made=made, metrics=metrics, skipped=skipped, examples=examples)
 
 
 def _tagged(cell: Any, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def _chapter(name: str, notebook: Any) -> Chapter:
+def _chapter(name: str, cells: list[Any]) -> Chapter:
     """Code is folded, one fold for all the cells that lead up to an output, unless a `lesson`."""
     chapter, code, parts = Chapter(f"c{name}", name), list[str](), list[str]()
 
@@ -109,7 +121,7 @@ def _chapter(name: str, notebook: Any) -> Chapter:
         code.clear()
         return html and f'<details class="code"><summary>code</summary>{html}</details>'
 
-    for cell in notebook.cells:
+    for cell in cells:
         if cell.cell_type == "markdown" and not _tagged(cell, "notebook-only"):
             html = re.sub(r'href="(\d\d\w*)\.ipynb"', r'href="#c\1"', MARKDOWN.render(cell.source))
             parts.append(re.sub(r"<h([12])>(.*?)</h\1>", heading, html))
@@ -128,7 +140,7 @@ def _chapter(name: str, notebook: Any) -> Chapter:
 
 
 def _is_figure(html: str) -> bool:
-    return html.startswith("<img")
+    return html.startswith(("<img", "<figure"))
 
 
 def _gallery(images: list[str]) -> str:

@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from creditstudy.errors import StudyError
+from creditstudy.output import put
 from creditstudy.read.download import sha256
 
 MANIFEST = ".creditstudy.json"  # The files we wrote, with their checksums.
-FILES = ["study.toml", "model.json", "model.sql", "metrics.json", "index.html"]
+FILES = ["study.toml", "model.json", "model.sql", "model.xlsx", "metrics.json", "index.html"]
 
 
 def _manifest(out: Path) -> dict[str, str]:
@@ -33,7 +34,9 @@ def check(out: Path, names: Iterable[str], inputs: list[Path]) -> None:
     remedy = "Choose another folder with --out."
     if any(folder.is_file() for folder in [out / "notebooks", out, *out.parents]):
         raise StudyError(f"{out} cannot be made a report folder: a file is in the way. {remedy}")
-    ours = _manifest(out)
+    ours, names = _manifest(out), list(names)
+    if ours and ("model.json" in ours) != ("model.json" in names):
+        raise StudyError(f"{out} holds another kind of page, which would be overwritten. {remedy}")
     for name in names:
         path = out / name
         if name == "study.toml" and _is_input(path, inputs):
@@ -66,7 +69,7 @@ def _replace(files: dict[str, bytes], out: Path) -> list[Path]:
             part.write_bytes(files[name])
         kept = [path.rename(_spare_name(path)) for path in edited]
         for name, part in parts.items():
-            part.replace(out / name)
+            put(part, out / name)
     return kept
 
 

@@ -1,4 +1,4 @@
-"""The files that record a verdict: model.json, model.sql and metrics.json."""
+"""The files that record a verdict: the model in its formats, and metrics.json."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,11 @@ from typing import Any
 import numpy as np
 
 from creditstudy.card.card import Card
-from creditstudy.card.sql import to_sql
+from creditstudy.export.formats import exported
+from creditstudy.monitoring.checkup import Checkup
+from creditstudy.output import replacing
+from creditstudy.report import advice
+from creditstudy.validation.champion import Contest
 from creditstudy.validation.verdict import Verdict
 
 
@@ -15,9 +19,19 @@ def save(card: Card, verdict: Verdict, folder: str | Path) -> None:
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     card.save(folder / "model.json")
-    (folder / "model.sql").write_bytes(to_sql(card).encode())
-    text = json.dumps(_rounded(_metrics(card, verdict)), indent=2, ensure_ascii=False)
-    (folder / "metrics.json").write_bytes(f"{text}\n".encode())
+    for name in ("sql", "xlsx"):
+        (folder / f"model.{name}").write_bytes(exported(card, name))
+    _write(_metrics(card, verdict), folder)
+
+
+def save_checkup(checkup: Checkup, folder: str | Path) -> None:
+    _write(advice.metrics(checkup), Path(folder))
+
+
+def _write(metrics: dict[str, Any], folder: Path) -> None:
+    text = json.dumps(_rounded(metrics), indent=2, ensure_ascii=False)
+    with replacing(folder / "metrics.json") as part:
+        part.write_bytes(f"{text}\n".encode())
 
 
 def _metrics(card: Card, v: Verdict) -> dict[str, Any]:
@@ -34,8 +48,35 @@ def _metrics(card: Card, v: Verdict) -> dict[str, Any]:
         "models": {name: _model(v, name) for name in v.nested},
         "cutoff_points": card.cutoff,
         "rule": keyed(v.rules.iloc[0]) | {"referred": v.referred},
-        "holdout": keyed(v.holdout),
+        "everyone": {"approved": v.share("passes"), "referred": v.share("refer")},
+        "holdout": keyed(v.holdout) | _checked(v.checkup),
+        "champion": {
+            "holdout" if each.rows.role.startswith("hold-out") else "nested": _contest(each)
+            for each in v.contests
+        },
     }
+
+
+def _checked(checkup: Checkup | None) -> dict[str, Any]:
+    if not checkup:
+        return {}
+    score = checkup.drift.score
+    found = {"referred": checkup.referred, "psi": score.psi, "psi_by_chance": score.by_chance}
+    return found | (advice.outcome_metrics(checkup.outcomes) if checkup.outcomes else {})
+
+
+def _contest(contest: Contest) -> dict[str, Any]:
+    gap, swaps = contest.difference, contest.swaps()
+    found: dict[str, Any] = {
+        "rows": len(contest.rows),
+        "auc": contest.theirs.value,
+        "model_auc": contest.ours.value,
+    }
+    found |= {"difference": gap.value, "difference_interval": [gap.low, gap.high]}
+    for name in ("swapped in", "swapped out"):
+        group = {"share": swaps["share"][name], "bad_rate": swaps["bad rate"][name].value}
+        found[name.replace(" ", "_")] = group
+    return found
 
 
 def _model(v: Verdict, name: str) -> dict[str, Any]:

@@ -1,21 +1,24 @@
 """Make a report: check and read the data, run the notebooks in order, render, publish."""
 
 import json
-import shlex
+import os
 import time
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+import tomli_w
 
 from creditstudy import paths
 from creditstudy.errors import StudyError, listed
-from creditstudy.read.download import sha256
 from creditstudy.report import kernel, notebooks, publish
+from creditstudy.settings import Study
 from creditstudy.study import absence, open_study, study_file
 
 
 def report(source: str, out: Path | None, **options: Any) -> Path:
     """The report of one study or data file. `options` are those of the command line."""
-    began, command = time.monotonic(), _command(source, options)
+    began, given = time.monotonic(), dict(options)
     if test := options.pop("test", None):
         options["holdout"] = {"file": str(Path(test).expanduser().absolute())}
     study = open_study(source, **options)
@@ -42,29 +45,42 @@ def report(source: str, out: Path | None, **options: Any) -> Path:
     from creditstudy.report import page
 
     files |= {chapters[name]: nbformat.writes(done).encode() for name, done in executed.items()}
-    html = page.render(study, executed, sha256(Path(study.data)), command, alterations)
+    model = json.loads(files["model.json"])
+    facts = _facts(study, page.command("report", [source], given), model, alterations)
+    html = page.render(
+        "Credit model report", study.title, executed, facts, _settings(study), alterations
+    )
     files["index.html"] = html.encode()
     for path in publish.publish(files, out, inputs):
         print(f"Your edited copy is kept as {path}")
-    scored = [each["name"] for each in json.loads(files["model.json"])["characteristics"]]
+    scored = [each["name"] for each in model["characteristics"]]
     print(f"Scored: {listed(scored, 60) or 'nothing'}.")
     print(f"Report: {out / 'index.html'}")
     return out
 
 
-def _command(source: str, options: dict[str, Any]) -> str:
-    """The command that made the report, without the folders of this machine."""
-    words = ["creditstudy", "report", Path(source).name]
-    for name, given in options.items():
-        for value in [given] if isinstance(given, str) else given or []:
-            value = Path(value).name if name == "test" else value
-            words += [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
-    return shlex.join(words)
+def _facts(study: Study, command: str, model: dict[str, Any], alterations: str) -> dict[str, str]:
+    return {
+        "Command": command,
+        "Data": Path(study.data).name + (f": {study.credit}" if study.credit else ""),
+        "SHA-256": model["data_hash"].removeprefix("sha256:"),
+        "Chapters": alterations or "As released.",
+        "Seed": str(study.seed),
+    }
+
+
+def _settings(study: Study) -> str:
+    """As TOML, without the folders of this machine."""
+    settings = {key: value for key, value in study.settings().items() if value not in ("", [], {})}
+    settings["data"] = Path(study.data).name
+    if study.holdout.file:
+        settings["holdout"]["file"] = Path(study.holdout.file).name
+    return tomli_w.dumps(settings)
 
 
 def report_bundled(out: Path | None) -> None:
     """A report for each bundled study whose data is present, and a page that links to them."""
-    out, made, skipped = out or paths.REPORTS, {}, {}
+    out, made, skipped, examples = out or paths.REPORTS, {}, {}, {}
     index = out / "index.html"
     if index.exists() and b"creditstudy index" not in index.read_bytes():
         raise StudyError(
@@ -79,7 +95,15 @@ def report_bundled(out: Path | None) -> None:
             fetch = f"Its data is not here. To download it, run: make report STUDY={name}"
             skipped[study.title] = fetch if study.url else absence(study)
             print(f"Skipped {name}. {skipped[study.title]}")
+            if (example := paths.EXAMPLES / f"{name}.html").is_file():
+                examples[study.title] = _link(example, out.absolute())
     from creditstudy.report import page
 
-    index.write_bytes(page.index(made, skipped).encode())
+    index.write_bytes(page.index(made, skipped, examples).encode())
     print(f"All reports: {index}")
+
+
+def _link(file: Path, folder: Path) -> str:
+    if file.anchor != folder.anchor:  # On another drive.
+        return file.as_uri()
+    return quote(Path(os.path.relpath(file, folder)).as_posix())

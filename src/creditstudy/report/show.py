@@ -11,6 +11,7 @@ from IPython.display import display
 from creditstudy.errors import StudyError
 from creditstudy.solvers.metrics import Interval
 
+PHONE = 50  # Characters across a narrow screen. A wider table is set as a list there.
 NOT_MATH = "tex2jax_ignore mathjax_ignore"  # So that Jupyter leaves a $ in users' text alone.
 
 
@@ -40,6 +41,26 @@ def agree(what: str, ours: Any, theirs: Any, within: float = 1e-6, stop: bool = 
     say(problem)
 
 
+def percent(share: float, digits: int = 0) -> str:
+    """With more digits where fewer would make a rare thing look like none, or like all."""
+    for shown in range(digits, 5):
+        if share in (0, 1) or min(abs(share), abs(1 - share)) >= 0.95 * 10.0 ** -(shown + 2):
+            return f"{share:.{shown}%}"
+    return "under 0.0001%" if share < 0.5 else "over 99.9999%"
+
+
+def amount(number: float) -> str:
+    """To three digits, written out."""
+    return f"{float(f'{number:.3g}'):,.15g}"
+
+
+def tiles(figures: list[tuple[str, str, str]]) -> None:
+    """Each a name, a figure and a note."""
+    tile = "<div><dt>{}</dt><dd><b>{}</b> {}</dd></div>"
+    html = "".join(tile.format(*map(escape, figure)) for figure in figures)
+    show(f'<dl class="tiles">{html}</dl>', "\n".join(map(" ".join, figures)))
+
+
 def bullets(lead: str, items: list[str]) -> None:
     if items:
         entries = "".join(f"<li>{escape(item)}</li>" for item in items)
@@ -57,8 +78,28 @@ def _cell(value: Any, spec: str) -> str:
         return "–"
     if spec == "p":
         return "&lt;0.001" if value < 0.001 else f"{value:.3f}"
+    if re.fullmatch(r"\.\d%", spec):
+        return percent(round(value, 9), int(spec[1]))
+    if spec == ".3g":
+        return amount(value).replace("-", "−")
     text = format(value, spec or (",d" if isinstance(value, int | np.integer) else ".3f"))
-    return re.sub(r"^-(?=[0.%]*$)", "", text).replace("-", "−")
+    return re.sub(r"^[-+](?=[0.%]*$)", "", text).replace("-", "−")
+
+
+def _width(frame: pd.DataFrame, formats: dict[str, str]) -> int:
+    """The fewest characters across, if headings and text are broken between words."""
+    total = 0
+    for name, values in frame.items():
+        pieces = str(name).split()
+        for value in values:
+            html = _cell(value, formats.get(str(name), ""))
+            pieces += (
+                [word[:14] for word in value.split()]
+                if isinstance(value, str)
+                else re.split(r"\s*<.*?>|\s", html)
+            )
+        total += max(map(len, pieces), default=0) + 2
+    return total
 
 
 def _table(frame: pd.DataFrame, caption: str, formats: dict[str, str], grouped: bool) -> str:
@@ -69,17 +110,19 @@ def _table(frame: pd.DataFrame, caption: str, formats: dict[str, str], grouped: 
     head = "".join(
         f"<th{kind}>{escape(str(name))}</th>" for name, kind in zip(frame, kinds, strict=True)
     )
-    rows, previous = [], None
+    rows, previous, wide = [], None, _width(frame, formats) > PHONE
+    labels = [f' data-name="{escape(str(name))}"' if wide else "" for name in frame]
     for first, *rest in frame.itertuples(index=False):
         repeat = grouped and first == previous
         values, previous = ["" if repeat else first, *rest], first
         cells = (
-            f"<td{kind}>{_cell(v, formats.get(str(name), ''))}</td>"
-            for v, name, kind in zip(values, frame, kinds, strict=True)
+            f"<td{kind}{label}>{_cell(v, formats.get(str(name), ''))}</td>"
+            for v, name, kind, label in zip(values, frame, kinds, labels, strict=True)
         )
         rows.append(('<tr class="more">' if repeat else "<tr>") + "".join(cells) + "</tr>")
     title = f'<p class="caption">{escape(caption)}</p>' if caption else ""
-    html = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+    start = '<table class="wide">' if wide else "<table>"
+    html = f"{start}<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
     return f'{title}<div class="scroll">{html}</div>'
 
 

@@ -3,11 +3,15 @@
 from creditstudy.errors import listed
 from creditstudy.features.candidates import MAX_COLUMNS
 from creditstudy.models.cutoff import aim
-from creditstudy.report.findings import challengers, judged_by_cost
+from creditstudy.monitoring.drift import NOTABLE
+from creditstudy.report.advice import misprediction
+from creditstudy.report.findings import aims_at_cost
+from creditstudy.report.rivals import NAMES, challengers
 from creditstudy.validation.screen import STRONG
 from creditstudy.validation.verdict import Verdict
 
 STRONG_PROXY = 0.75
+FEW = 30  # Rows of one outcome.
 MEANING = {
     "decision": (
         "The target is a past decision, so the model imitates that decision, faults included. It "
@@ -25,14 +29,64 @@ MEANING = {
 }
 
 
+def alarms(v: Verdict) -> list[str]:
+    """What is too grave to go below a headline, the gravest first."""
+    data, auc, name, found = v.data, v.chosen.auc_interval, NAMES[v.recommended], []
+    if v.recommended not in v.beats_chance:
+        return [_no_better_than_chance(v)]
+    approved = v.rules["approved"].iloc[0]
+    idle = "" if 0.01 < approved < 0.99 else "approves" if approved > 0.5 else "declines"
+    idle = idle and f"{idle} {'everyone' if approved in (0, 1) else 'nearly everyone'}"
+    if (fewest := v.chosen.auc.fewest) < FEW:
+        kind = "bad" if data.train.y.mean() > 0.5 else "good"
+        found.append(
+            f"With only {fewest} {kind} applicants to learn from, {name} is not to be relied on"
+            + (f", and its rule {idle}." if idle else ".")
+        )
+    elif idle:
+        found.append(f"The rule {idle}, so it decides nothing. Set another cut-off.")
+    if (holdout := v.aucs[v.recommended].holdout) and holdout.high < auc.low:
+        found.append(
+            f"{name.capitalize()} does not hold up: its AUC falls from {auc.value:.2f} on the "
+            f"training rows to {holdout.value:.2f} on the hold-out."
+        )
+    if data.leaks:
+        found.append(
+            f"{name.capitalize()} may rest on columns recorded after the outcome, so every figure "
+            "here may be too good."
+        )
+    if v.checkup and v.checkup.outcomes and v.checkup.outcomes.mispredicts:
+        found.append(
+            f"On the hold-out {name} misjudges the risk: {misprediction(v.checkup.outcomes)}."
+        )
+    if any(contest.difference.high < 0 for contest in v.contests):
+        found.append(
+            f"{name.capitalize()} ranks worse than “{v.study.champion}”, the score in use."
+        )
+    return found
+
+
+def _no_better_than_chance(v: Verdict) -> str:
+    if v.data.leaks:
+        return (
+            f"With {listed(v.data.leaks, 3)} left out as a suspected leak, the model is no better "
+            "than chance. If that is known when the application is made, put it back with “keep”."
+        )
+    if not v.beats_chance:
+        return "No model beats chance on this data, so none should be used to decide."
+    return (
+        f"{NAMES[v.recommended].capitalize()} does not beat chance, though "
+        f"{NAMES[v.beats_chance[0]]} does. Do not use it to decide."
+    )
+
+
 def worries(v: Verdict) -> list[str]:
-    """The gravest first."""
+    """The rest, the gravest first."""
     data, auc, found = v.data, v.chosen.auc_interval, []
     if data.leaks:
         found.append(
             f"Left out because each alone gives the outcome away: {listed(data.leaks)}. Related "
-            "columns, also recorded after the outcome, may remain and inflate every figure here. "
-            "Remove them with --drop COLUMN (DROP= in make)."
+            "columns may remain. Remove them with --drop COLUMN (DROP= in make)."
         )
     if strong := [name for name in data.train.X.columns if data.strength[name] >= STRONG]:
         found.append(
@@ -56,9 +110,9 @@ def worries(v: Verdict) -> list[str]:
         if strong := [other for other, auc in proxies.items() if auc >= STRONG_PROXY]:
             found.append(f"The points for {listed(strong)} may stand in for “{name}”.")
     ours, *trivial = v.rules["cost"]
-    if judged_by_cost(v) and ours >= min(trivial):
+    if aims_at_cost(v) and ours >= min(trivial):
         found.append(
-            "The rule does no better than "
+            f"In {'cost' if v.study.costs else 'accuracy'}, its aim, the rule is no better than "
             f"{'approving' if trivial[0] <= trivial[1] else 'declining'} everyone."
         )
     if aim(v.study) == "provisional":
@@ -66,17 +120,18 @@ def worries(v: Verdict) -> list[str]:
             "The cut-off is provisional. Set “costs”, “approval_rate” or “cutoff” in study.toml "
             "to make it a business choice."
         )
-    if auc.high - auc.low > 0.2:
+    if auc.high - auc.low > 0.2 and v.chosen.auc.fewest >= FEW:
         found.append(
             f"With only {v.chosen.auc.fewest:,} rows in the smaller class, every figure is very "
             "uncertain."
         )
-    if v.holdout and v.holdout["psi"] > 0.1 + 2 * v.holdout["psi by chance"]:
+    if v.checkup and v.checkup.drift.largest > NOTABLE:
+        moved = [name for name, shift in v.checkup.drift.shifts.items() if shift.excess > NOTABLE]
         found.append(
-            "The hold-out's scores are spread differently from the training rows' (PSI "
-            f"{v.holdout['psi']:.2f})."
+            f"The hold-out differs from the training rows in {listed(moved) or 'its scores'}. The "
+            f"PSI of its scores is {v.checkup.drift.score.psi:.2f}."
         )
-    if (holdout := v.aucs[v.recommended].holdout) and holdout.high < auc.value:
+    if (holdout := v.aucs[v.recommended].holdout) and auc.low <= holdout.high < auc.value:
         found.append(f"The model does clearly worse on the hold-out, with an AUC of {holdout}.")
     if v.referred >= 0.02:
         found.append(

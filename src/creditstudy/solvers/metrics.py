@@ -22,9 +22,16 @@ class Interval:
     low: float
     high: float
 
+    @property
+    def gini(self) -> "Interval":
+        return Interval(2 * self.value - 1, 2 * self.low - 1, 2 * self.high - 1)
+
+    def rounded(self) -> tuple[float, float, float]:
+        return round(self.value, 4), round(self.low, 4), round(self.high, 4)
+
     def __format__(self, spec: str) -> str:
         spec = spec or ".3f"
-        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})".replace("-", "−")
 
 
 def _counts(y: Array, p: Array, weight: Weight) -> tuple[Array, Array, Array]:
@@ -97,8 +104,12 @@ def share(hits: Array, weight: Weight = None) -> Interval:
     """The share of true values, with Wilson's interval."""
     if not len(hits):
         return Interval(np.nan, np.nan, np.nan)
-    rate = float(np.average(hits, weights=weight))
-    pull = Z95**2 / (len(hits) if weight is None else effective_rows(weight))
+    rows = len(hits) if weight is None else effective_rows(weight)
+    return wilson(float(np.average(hits, weights=weight)), rows)
+
+
+def wilson(rate: float, rows: float) -> Interval:
+    pull = Z95**2 / rows
     centre = (rate + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return Interval(rate, max(centre - margin, 0), min(centre + margin, 1))
@@ -133,17 +144,33 @@ def calibration(y: Array, p: Array, weight: Weight = None) -> list[tuple[float, 
     return [(float(np.average(p[m], weights=weight[m])), share(y[m], weight[m])) for m in members]
 
 
-def psi(
-    before: Array, after: Array, before_weight: Weight = None, after_weight: Weight = None
-) -> tuple[float, float]:
-    """The population stability index over tenths of `before`, and its value by chance alone."""
-    edges, shares, noise = cuts(before, 10, before_weight), [], 0.0
-    for values, weight in [(before, before_weight), (after, after_weight)]:
-        shares.append(np.bincount(np.searchsorted(edges, values), weight, 10))
-        noise += 1 / (len(values) if weight is None else effective_rows(weight))
-    used = shares[0] + shares[1] > 0
-    a, b = ((counts[used] + 0.5) / (counts[used] + 0.5).sum() for counts in shares)
+def psi(before: Array, after: Array, rows_before: float, rows_after: float) -> tuple[float, float]:
+    """The population stability index of two sets of counts, and its value by chance alone."""
+    used = before + after > 1e-9
+    a, b = (
+        (rows * counts[used] / counts.sum() + 0.5) / (rows + used.sum() / 2)
+        for counts, rows in [(before, rows_before), (after, rows_after)]
+    )
+    noise = 1 / rows_before + 1 / rows_after
     return float((a - b) @ np.log(a / b)), float((used.sum() - 1) * noise)
+
+
+def ranking(bad: Array, good: Array, rows: Array) -> tuple[Interval, Interval]:
+    """The AUC and KS, from the bad and good weight at each rising score, and the rows of each."""
+    y, shares = np.repeat([0, 1], len(bad)), np.r_[bad / bad.sum(), good / good.sum()]
+    placed = placements(y, np.tile(np.arange(len(bad)), 2), shares)
+    value = float(placed @ shares) / 2
+    variance = (placed - value) ** 2 @ (shares / np.maximum(rows - 1, 1)[y])  # DeLong's.
+    below = np.cumsum(shares.reshape(2, -1), axis=1).clip(max=1)
+    widest = below[:, np.abs(below[0] - below[1]).argmax()]
+    gap, margin = float(np.ptp(widest)), Z95 * float(np.sqrt(widest * (1 - widest) @ (1 / rows)))
+    auc = around_auc(value, Z95 * float(np.sqrt(variance)), max(int(rows.min()), 1))
+    return auc, Interval(gap, max(gap - margin, 0), min(gap + margin, 1))
+
+
+def ranking_of(y: Array, p: Array, weight: Array) -> tuple[Interval, Interval]:
+    rows = np.array([effective_rows(weight[y == k]) for k in (0, 1)])
+    return ranking(*_counts(y, p, weight)[1:], rows)
 
 
 def cuts(values: Array, groups: int, weight: Weight = None) -> Array:

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.arrays import Array
+from creditstudy.bins import Bins
 from creditstudy.card.card import Card
+from creditstudy.card.gains import gains
 from creditstudy.data.rows import Rows
-from creditstudy.models.additive import Additive
+from creditstudy.models.points import score_bands
 from creditstudy.settings import Costs
 from creditstudy.solvers import metrics
 from creditstudy.validation.nested import Nested
@@ -69,10 +71,35 @@ def trade_off(nested: Nested, card: Card, costs: Costs | None) -> pd.DataFrame:
     return pd.DataFrame(effects, cutoffs)
 
 
-def on_holdout(model: Additive, train: Rows, test: Rows, costs: Costs | None) -> dict[str, float]:
-    """The saved model and its rule on rows that it has never seen."""
-    points, approved, referred = model.decisions(test)
-    psi, by_chance = metrics.psi(model.decisions(train).points, points, train.weight, test.weight)
-    drift = {"psi": psi, "psi by chance": by_chance}
-    referrals = {"referred": metrics.share(referred, test.weight).value}
-    return effect(test, approved, costs) | referrals | drift
+def nested_gains(nested: Nested, card: Card) -> pd.DataFrame:
+    """The gains table of the nested predictions, with the bad rate that they expected."""
+    p = nested.p.clip(1e-12, 1 - 1e-12)
+    points = np.round(card.scale.points(np.log(p / (1 - p))))
+    bands = score_bands(nested.rows, points)
+    band = Bins.of(bands, numeric=True).assign(pd.Series(points))
+    weight, table = np.bincount(band, nested.weight), gains(bands)
+    expected = np.bincount(band, nested.weight * (1 - p))[weight > 0] / weight[weight > 0]
+    table.insert(2, "expected", expected[::-1])
+    return table
+
+
+def average_points(card: Card, rows: Rows, share: Array | float = 1) -> pd.Series:
+    """By characteristic, among rows that each count for this share of their weight."""
+    lines = zip(card.characteristics, card.answers(rows.X, rows.unreadable), strict=True)
+    weight = rows.weight * share
+    return pd.Series(
+        {each.title: each.points[a.line] @ weight / (weight.sum() or np.nan) for each, a in lines},
+        dtype=float,
+    )
+
+
+def deciding_column(card: Card, rows: Rows) -> tuple[str, float]:
+    """The characteristic that comes closest to deciding alone as the table does, and how close."""
+    answers = card.answers(rows.X, {})
+    passes, agreement = card.add_up(answers, len(rows)).passes, {"": 0.0}
+    for each, answer in zip(card.characteristics, answers, strict=True):
+        counts = np.bincount(2 * answer.line.astype(int) + passes, rows.weight, 2 * each.bins.size)
+        differ = counts.reshape(-1, 2).min(axis=1).sum()
+        if differ < np.bincount(passes, rows.weight, 2).min() / 10:  # Not by passing everyone.
+            agreement[each.title] = 1 - differ / rows.weight.sum()
+    return max(agreement.items(), key=lambda item: item[1])

@@ -92,6 +92,21 @@ class Estimate:
     def interval(self) -> Interval:
         return Interval(self.value, self.value - self.margin, self.value + self.margin)
 
+    @property
+    def auc_interval(self) -> Interval:
+        return metrics.around_auc(self.value, self.margin, self.fewest)
+
+
+def auc_within(rows: Rows, scores: Array, folds: Array, instability: float) -> Estimate:
+    """Averaged within folds: pooling would compare scores from different fits."""
+    placed, shares = np.empty((2, len(rows)))
+    for inside in (folds == k for k in range(folds.max() + 1)):
+        y, weight = rows.y[inside], rows.weight[inside]
+        placed[inside] = metrics.placements(y, scores[inside], weight)
+        shares[inside] = metrics.class_shares(y, weight) / (folds.max() + 1)
+    value = float(placed @ shares) / 2
+    return Estimate(value, (placed - value) * shares, rows, instability)
+
 
 class Nested:
     """One model's prediction for every row, each from a fit that never saw that row's fold."""
@@ -100,9 +115,10 @@ class Nested:
         self.rows, self.y, self.weight = rows, rows.y, rows.weight
         self.p = np.empty(len(rows))
         self.approved, self.referred = np.empty((2, len(rows)), bool)
-        self._folds = [rows.folds(folds) == k for k in range(folds)]
+        self._folds = rows.folds(folds)
         results = [predict_fold(rows, name, recipe, k, folds) for k in range(folds)]
-        for inside, fold in zip(self._folds, results, strict=True):
+        for k, fold in enumerate(results):
+            inside = self._folds == k
             self.p[inside] = fold.p
             self.approved[inside], self.referred[inside] = fold.approved, fold.referred
         self.selected = Counter(column for fold in results for column in fold.columns)
@@ -111,18 +127,11 @@ class Nested:
 
     @cached_property
     def auc(self) -> Estimate:
-        """Averaged within folds: pooling would compare scores from different fits."""
-        placed, shares = np.empty((2, len(self.y)))
-        for inside in self._folds:
-            y, weight = self.y[inside], self.weight[inside]
-            placed[inside] = metrics.placements(y, self.p[inside], weight)
-            shares[inside] = metrics.class_shares(y, weight) / len(self._folds)
-        value = float(placed @ shares) / 2
-        return Estimate(value, (placed - value) * shares, self.rows, self.instability)
+        return auc_within(self.rows, self.p, self._folds, self.instability)
 
-    @cached_property
+    @property
     def auc_interval(self) -> Interval:
-        return metrics.around_auc(self.auc.value, self.auc.margin, self.auc.fewest)
+        return self.auc.auc_interval
 
     @cached_property
     def log_loss(self) -> Estimate:

@@ -3,17 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
+from creditstudy.arrays import Array
+from creditstudy.card.card import Card, Totals
 from creditstudy.data.dataset import Data
+from creditstudy.data.rows import Rows
 from creditstudy.memory import remembered, remembering
 from creditstudy.models import scorecard
 from creditstudy.models.protocol import predictions
 from creditstudy.models.ship import TABLES, ship
+from creditstudy.monitoring.checkup import Checkup
+from creditstudy.monitoring.counts import Counts
 from creditstudy.settings import Recipe
-from creditstudy.solvers.metrics import Interval, auc_interval
+from creditstudy.solvers.metrics import Interval, auc_interval, ranking_of
 from creditstudy.validation import business
 from creditstudy.validation.audit import audits, proxies
+from creditstudy.validation.champion import Contest, contest, nested_contest, ranker
 from creditstudy.validation.nested import MODELS, Nested
 
 SIZES = (1, 3, 6, 10, 15, 25)  # In characteristics.
@@ -65,4 +72,54 @@ class Verdict:
         self.audits = audits(data, self.chosen.approved)
         self.proxies = proxies(data, self.card)
         self.referred = float(np.average(self.chosen.referred, weights=train.weight))
-        self.holdout = business.on_holdout(model, train, data.test, costs) if data.test else {}
+        ks = ranking_of(train.y, self.chosen.p, train.weight)[1]
+        measured = {
+            "measured": "nested",
+            "auc": self.chosen.auc_interval.rounded(),
+            "ks": ks.rounded(),
+        }
+        self.card = replace(self.card, development=replace(self.card.origin, **measured))
+        self.gains = business.nested_gains(self.chosen, self.card)
+        self.deciding = business.deciding_column(self.card, train)
+        # Rows that the final model never saw are decided by it.
+        self.decided = {rows: model.decisions(rows) for rows in (data.test, data.unjudged) if rows}
+        self.checkup = checkup(self.card, data.test) if data.test else None
+        self.holdout = (
+            business.effect(data.test, self.decided[data.test].passes, costs) if data.test else {}
+        )
+        self.direction, self.contests = self._against_champion()
+
+    def share(self, decision: str, rows: Rows | None = None) -> float:
+        """Of these rows or of everyone who applied, the share that "passes" or gets "refer"."""
+        nested = Totals(self.chosen.p, self.chosen.approved, self.chosen.referred)
+        parts = {self.data.train: nested} | self.decided
+        parts = {rows: parts[rows]} if rows else parts
+        total = sum(each.weight @ getattr(totals, decision) for each, totals in parts.items())
+        return float(total / sum(each.weight.sum() for each in parts))
+
+    def profile(self, groups: dict[str, tuple[Rows, Array | float]]) -> pd.DataFrame:
+        """Two groups' average points on each characteristic, the widest gap first."""
+        table = pd.DataFrame(
+            {name: business.average_points(self.card, *g) for name, g in groups.items()}
+        )
+        table["gap"] = table.iloc[:, 1] - table.iloc[:, 0]
+        table = table.sort_values("gap", key=abs, ascending=False, kind="stable")
+        return table.rename_axis("characteristic")
+
+    def _against_champion(self) -> tuple[str, list[Contest]]:
+        if not self.study.champion:
+            return "", []
+        ranks, found = (
+            ranker(self.data.train, self.study),
+            [nested_contest(self.chosen, self.study)],
+        )
+        if test := self.data.test:
+            points, approved, _ = self.decided[test]
+            one_fold = np.zeros(len(test), int)
+            found.append(contest(test, points, approved, ranks.scores(test.champion), one_fold, 0))
+        return ranks.direction, [each for each in found if each]
+
+
+def checkup(card: Card, rows: Rows) -> Checkup:
+    """The check that monitoring makes, on rows that have already been read."""
+    return Checkup(Counts(card).add(card.answers(rows.X, rows.unreadable), rows.y, rows.weight))

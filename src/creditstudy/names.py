@@ -61,6 +61,15 @@ def spells(name: str, *kinds: str) -> bool:
     return "" in rests
 
 
+def is_private(name: str) -> bool:
+    """Whether a label is a person's official number or contact detail."""
+    return holds(name, "secret") or names_a_contact(name)
+
+
+def names_a_contact(name: str) -> bool:
+    return spells(re.sub(r"(?i)^(full|home|work)", "", name), "person?", "contact", "label?")
+
+
 def alone(name: str, *kinds: str) -> bool:
     """Whether the name is a word of these kinds with nothing but filler around it."""
     telling = set(words(name)) - phrases("filler")

@@ -1,0 +1,69 @@
+"""Write scored batches in the format that a file's name asks for. Users' text stays text."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from creditstudy.errors import StudyError
+
+SIGNS = "-=+@＝＋－＠"  # What starts a formula, by OWASP's list.
+SHEET_ROWS = 1_048_575
+
+
+def sink_for(out: Path) -> Callable[[Iterator[pa.Table], Path], None]:
+    ending = out.suffix.lower()
+    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".zip", ".sav", ".dta", ".sas7bdat"):
+        raise StudyError(f"Results cannot be written as {ending}. Use .csv, .xlsx or .parquet.")
+    return {".xlsx": _workbook, ".parquet": _parquet}.get(ending, _text)
+
+
+def _text(batches: Iterator[pa.Table], path: Path) -> None:
+    separator = "\t" if ".tsv" in path.suffixes else ","
+    packing = "gzip" if path.suffix.lower() == ".gz" else None
+    with path.open("wb") as raw, pa.output_stream(raw, packing) as file:
+        for k, batch in enumerate(batches):
+            names = _inert(pa.array(batch.column_names)).to_pylist()
+            options = pyarrow.csv.WriteOptions(include_header=not k, delimiter=separator)
+            pyarrow.csv.write_csv(pa.table([*map(_inert, batch.columns)], names), file, options)
+
+
+def _inert(cells: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if not (pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)):
+        return cells
+    if pc.utf8_ltrim(cells, f"{SIGNS}\t\r\n ").equals(cells):  # The usual case, and a quick test.
+        return cells
+    guarded = pc.replace_substring_regex(cells, rf"^(\s*[{SIGNS}]|[\t\r\n])", r"'\1")
+    return pc.if_else(pc.match_substring_regex(cells, r"^-\d+([.,]\d+)?$"), cells, guarded)
+
+
+def _parquet(batches: Iterator[pa.Table], path: Path) -> None:
+    from pyarrow.parquet import ParquetWriter
+
+    first = next(batches)
+    with ParquetWriter(path, first.schema) as file:
+        for batch in chain([first], batches):
+            file.write_table(batch)
+
+
+def _workbook(batches: Iterator[pa.Table], path: Path) -> None:
+    from openpyxl import Workbook
+
+    from creditstudy.spreadsheet import literal
+
+    book = Workbook(write_only=True)
+    sheet, rows = book.create_sheet("Scored"), 0
+    try:
+        for batch in batches:
+            header = [] if rows else [batch.column_names]
+            if (rows := rows + len(batch)) > SHEET_ROWS:
+                raise StudyError(f"A sheet holds {SHEET_ROWS:,} rows. Use .csv or .parquet.")
+            for row in chain(header, zip(*batch.to_pydict().values(), strict=True)):
+                sheet.append([v if isinstance(v, int | float) else literal(sheet, v) for v in row])
+    finally:
+        book.save(path)  # Only this deletes openpyxl's own temporary file.

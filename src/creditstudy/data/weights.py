@@ -1,0 +1,77 @@
+"""Sampling weights: how many real applicants each row stands for."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from creditstudy.arrays import Array
+from creditstudy.errors import StudyError, count
+from creditstudy.names import spells
+from creditstudy.settings import Study
+
+FEW = 12  # A column named just "weight" is a sampling weight if it has no more values than this.
+
+
+def names_a_weight(name: str) -> bool:
+    return spells(name, "sampling?", "weight")
+
+
+def column_of(frame: pd.DataFrame, study: Study) -> str | None:
+    """The study's weight; else the one column that is plainly a sampling weight."""
+    if study.weight is not None:
+        return study.weight
+    found = []
+    for name in filter(names_a_weight, frame.columns):
+        values = frame[name].dropna()
+        if name not in [*study.keep, *study.drop, *study.use] and values.dtype == float:
+            few = values.nunique() <= FEW or spells(name, "sampling", "weight")
+            found += [name] if few and values.nunique() > 1 and values.min() > 0 else []
+    return found[0] if len(found) == 1 else None
+
+
+def given(frame: pd.DataFrame, y: Array, first_file: int, study: Study) -> Array:
+    """Where a row has no outcome, or a hold-out file no weights, a blank stands for 1."""
+    if not study.weight:
+        return np.ones(len(y))
+    values = frame.get(study.weight)
+    if values is None or values.dtype != float:
+        raise StudyError(f"“{study.weight}” cannot be the weight: it does not hold numbers.")
+    optional = y < 0
+    optional[first_file:] |= values[first_file:].isna().all()
+    weight = values.mask(values.isna() & optional, 1).to_numpy()
+    if wrong := int(np.count_nonzero(~(weight >= 0))):
+        raise StudyError(
+            f"The weight “{study.weight}” is blank, negative or unreadable in "
+            f'{count(wrong, "row")}. Fill it in or, if it is no sampling weight, set weight = "".'
+        )
+    if not weight.any():
+        raise StudyError(f"The weight “{study.weight}” is zero in every row.")
+    return weight
+
+
+def settled(weight: Array, y: Array, training: Array, first_file: int, study: Study) -> Array:
+    """Weighted to any population's bad rate, and scaled to the evidence of the rows really seen."""
+    if study.population_bad_rate:
+        weight = weight * _to_population(weight, y, training, first_file, study.population_bad_rate)
+    # Rounded, so that weights in any unit come to the very same numbers.
+    weight = (weight / weight[training].max()).astype(np.float32).astype(float)
+    w, outcome = weight[training], y[training]
+    # At this scale the weighted rows know the log-odds of good just as well as the real ones do.
+    surprise = (outcome - np.average(outcome, weights=w)) ** 2
+    return weight * (w @ surprise) / (w**2 @ surprise)
+
+
+def _to_population(weight: Array, y: Array, training: Array, first_file: int, rate: float) -> Array:
+    """Each row's factor. The class that was thinned least keeps its weight."""
+
+    def bad_rate(rows: Array) -> float:
+        return float(np.average(y[rows] == 0, weights=weight[rows]))
+
+    seen = bad_rate(training)
+    factors = np.array([rate / seen, (1 - rate) / (1 - seen)])
+    factor = np.append(factors / factors.min(), 1)[y]
+    second = (np.arange(len(y)) >= first_file) & (y >= 0)
+    if second.any():  # A hold-out file whose bad rate is nearer the population's was not thinned.
+        own = logit(bad_rate(second))
+        factor[second] = 1 if abs(own - logit(rate)) < abs(own - logit(seen)) else factor[second]
+    return factor

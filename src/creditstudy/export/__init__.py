@@ -1,0 +1,1 @@
+"""The table of points for other systems: SQL, PMML and a workbook."""

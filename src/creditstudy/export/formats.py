@@ -1,0 +1,31 @@
+"""A table of points as the bytes of a file in some format."""
+
+from creditstudy.card.card import Card
+from creditstudy.errors import StudyError, suggestion
+from creditstudy.export.sql import STANDARD, to_sql
+
+TESTED = ("pmml", "xlsx", *STANDARD, "spark")
+ALIASES = {"postgresql": "postgres", "excel": "xlsx", "sqlserver": "tsql", "mssql": "tsql"}
+
+
+def format_named(name: str) -> str:
+    name = ALIASES.get(name.lower(), name.lower())
+    if name not in TESTED:
+        from sqlglot import Dialects
+
+        known = [*TESTED, *filter(None, (dialect.value for dialect in Dialects))]
+        if name not in known:
+            raise StudyError(f"There is no format “{name}”. {suggestion(name, known)}")
+    return name
+
+
+def exported(card: Card, name: str) -> bytes:
+    if name == "pmml":
+        from creditstudy.export.pmml import to_pmml
+
+        return to_pmml(card)
+    if name == "xlsx":
+        from creditstudy.export.workbook import to_workbook
+
+        return to_workbook(card)
+    return to_sql(card, name).encode()

@@ -1,0 +1,109 @@
+"""Each characteristic as rules of which the first that fits applies. Every export is made of them.
+
+A rule's result is whatever Python's scoring gives for an answer that fits it.
+"""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+import pyarrow as pa
+
+from creditstudy.card.characteristic import Characteristic
+from creditstudy.card.reasons import referral_causes, wordings
+from creditstudy.read.numbers import INFINITE
+from creditstudy.read.spelling import ERRORS, MISSING, MISSING_NUMBER, key
+
+UNKNOWN = "something else"
+
+
+class Test(NamedTuple):
+    """`among` compares text without its letter case, outer spaces and final full stops."""
+
+    kind: Literal["among", "=", "<", "<=", "otherwise"]
+    example: float | str | None
+    number: float = 0
+    texts: tuple[str, ...] = ()  # An empty text stands for a blank.
+
+
+class Rule(NamedTuple):
+    test: Test
+    points: int
+    reason: str  # If this answer holds the applicant back.
+    flag: str  # If it is referred.
+
+
+def rules(each: Characteristic) -> list[Rule]:
+    """Texts, then codes, then ranges from the lowest up, then one for all else."""
+    tests = [*_texts(each), *(_numbers(each) if each.numeric else ()), Test("otherwise", UNKNOWN)]
+    found = [_rule(each, test) for test in tests]
+    joined = []
+    for (kind, *_), run in groupby(found, lambda rule: (rule.test.kind[0], *rule[1:])):
+        alike = list(run)
+        if kind == "a":
+            texts = tuple(sorted({text for rule in alike for text in rule.test.texts}))
+            alike = [alike[0]._replace(test=alike[0].test._replace(texts=texts))]
+        joined += alike[-1:] if kind == "<" else alike
+    return joined
+
+
+def takes_text(each: Characteristic) -> bool:
+    """Whether its column is one of text: a category, or numbers with words among them."""
+    return not each.numeric or any(isinstance(code, str) for code in each.bins.special)
+
+
+def _rule(each: Characteristic, test: Test) -> Rule:
+    typed = isinstance(test.example, int | float)
+    answer = each.answers_in(pa.array([test.example], pa.float64() if typed else pa.string()))
+    (line,), (words, (which,)) = answer.line, wordings(each, answer)
+    flag = referral_causes(each)[line] if answer.refer[0] else ""
+    return Rule(test, int(each.points[line]), "" if flag else words[which], flag)
+
+
+def _texts(each: Characteristic) -> Iterator[Test]:
+    words = [level for line in each.lines for level in line.levels]
+    words += [code for code in each.bins.special if isinstance(code, str)]
+    for word in words:
+        codes = (code for code, level in each.codes.items() if level == word)
+        spellings = {text for written in (word, *codes) for text in _spellings(written)}
+        if each.binary and not each.numeric:
+            spellings.add("true" if word == "1" else "false")
+        yield Test("among", word, texts=tuple(sorted(spellings)))
+    yield Test("among", None, texts=("",))
+    if takes_text(each):
+        for word in [*sorted(MISSING_NUMBER if each.numeric else MISSING), *sorted(ERRORS)]:
+            yield Test("among", word, texts=(key(word),))
+
+
+def _spellings(word: str) -> Iterator[str]:
+    """Each system lowers the case of what is not ASCII in its own way, so those come in several."""
+    cased = [word, word.lower(), word.upper(), word.title(), word.capitalize()]
+    for text in [*cased, key(word), unicodedata.normalize("NFD", word.lower())]:
+        yield "".join(c.lower() if c.isascii() else c for c in text).rstrip(".")
+    if word.lstrip("-").isdigit():
+        yield f"{word}.0"
+
+
+def _numbers(each: Characteristic) -> Iterator[Test]:
+    yield from (Test("=", code, code) for code in each.bins.special if not isinstance(code, str))
+    ends = {(-INFINITE, False), (INFINITE, True), *((edge, True) for edge in each.bins.edges)}
+    if each.limits:
+        ends |= {(each.limits[0], False), (each.limits[1], True)}
+    if each.unit == "%":  # What could be a fraction is unreadable.
+        ends |= {(-each.fraction, False), (0, False), (0, True), (each.fraction, True)}
+    low = -math.inf
+    for end, included in sorted(ends):
+        example = end if included and end < INFINITE else _between(low, end)
+        while example in each.bins.special and low < end:
+            example = _between(low, example)
+        if example not in each.bins.special:
+            yield Test("<=" if included else "<", example, end)
+        low = end
+
+
+def _between(low: float, high: float) -> float:
+    if low <= -INFINITE:
+        return high - max(abs(high), 1)
+    return low + max(abs(low), 1) if high >= INFINITE else low / 2 + high / 2

@@ -1,0 +1,176 @@
+"""The table of points as one SQL query of plain CASE expressions, over typed columns."""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from creditstudy.bins import exact
+from creditstudy.card.card import Card
+from creditstudy.card.characteristic import Characteristic
+from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
+from creditstudy.export.rules import Rule, Test, rules, takes_text
+
+STANDARD = ("sql", "duckdb", "postgres", "sqlite")  # These run the query as it is.
+QUERY = """\
+-- Scores the table or view `applications`, with the columns of scored.csv.
+-- Numbers must be in numeric columns. Each CASE takes the first line that fits.
+WITH answers AS MATERIALIZED (
+  SELECT
+    {answers}
+  FROM applications AS a
+), lines AS MATERIALIZED (
+  SELECT
+    {lines}
+  FROM answers
+), totals AS MATERIALIZED (
+  SELECT
+    {totals}
+  FROM lines
+), shortfalls AS MATERIALIZED (
+  -- How far each reason is below the average applicant or, if none is, below its best.
+  SELECT
+    {shortfalls}
+  FROM totals
+), ranked AS MATERIALIZED (
+  SELECT
+    {ranks}
+  FROM shortfalls
+)
+SELECT
+  {results}
+FROM ranked;
+"""
+
+
+def to_sql(card: Card, dialect: str = "sql") -> str:
+    named = not re.fullmatch(r"(column \d+)?", card.label)  # Else its name is anyone's guess.
+    answers, lines = [f"a.{_name(card.label)} AS id" if named else "1 AS id"], ["id"]
+    for j, each in enumerate(card.characteristics, 1):
+        answers += _answer(each, j)
+        found = rules(each)
+        lines += [
+            f"{_case(found, j, lambda rule: str(rule.points))} AS points{j}",
+            f"{_case(found, j, lambda rule: _text(rule.reason))} AS words{j}",
+            f"{_case(found, j, lambda rule: _text(rule.flag and f'; {rule.flag}'))} AS flag{j}",
+        ]
+    totals, shortfalls, ranks = _ranking(card)
+    results = [f"id AS {_name(card.beside(card.label))}"] if named else []
+    steps = {"answers": answers, "lines": lines, "totals": totals, "shortfalls": shortfalls}
+    parts = {name: ",\n    ".join(items) for name, items in (steps | {"ranks": ranks}).items()}
+    query = QUERY.format(**parts, results=",\n  ".join(results + _results(card)))
+    return query if dialect in STANDARD else _translated(query, dialect)
+
+
+def _translated(query: str, dialect: str) -> str:
+    import sqlglot
+    from sqlglot import exp
+
+    tree = sqlglot.parse_one(query, read="postgres")
+    for step in tree.find_all(exp.CTE):
+        step.set("materialized", None)
+    return f"{tree.sql(dialect, pretty=True)}\n"
+
+
+def _answer(each: Characteristic, j: int) -> list[str]:
+    """The answer as text in lower case, and as a number if it is one."""
+    x = f"a.{_name(each.name)}"
+    text = f"TRIM(COALESCE(CAST({x} AS TEXT), ''))"
+    lowered = f"RTRIM(LOWER({text}), '.') AS text{j}"
+    if not each.numeric:
+        return [lowered]
+    if takes_text(each):  # SQLite would cast 2$5000 to 2, so first make sure of the digits.
+        rest = f"RTRIM(LTRIM({text}, '0123456789'), '0123456789')"
+        negative = rest.replace(text, f"SUBSTRING({text}, 2)")
+        digits = f"{rest} IN ('', '.') OR {text} LIKE '-%' AND {negative} IN ('', '.')"
+        sound = f"({digits}) AND LTRIM({text}, '-.') <> ''"
+        return [lowered, f"CASE WHEN {sound} THEN CAST({text} AS DOUBLE PRECISION) END AS x{j}"]
+    # SQLite lets text into any column. No text equals a number once + has stripped its affinity.
+    blank = f"{x} IS NULL OR ABS({x} + 0) > 1e308 AND LOWER(CAST({x} AS TEXT)) = 'nan'"
+    return [
+        f"CASE WHEN {blank} THEN '' ELSE 'given' END AS text{j}",
+        f"CASE WHEN +{x} = {x} + 0 THEN {x} + 0 END AS x{j}",
+    ]
+
+
+def _case(found: list[Rule], j: int, result: Callable[[Rule], str]) -> str:
+    whens = [
+        f"WHEN {_condition(rule.test, j)} THEN {result(rule)}"
+        for rule, following in pairwise(found)
+        if not rule.test.kind.startswith("<") or result(rule) != result(following)
+    ]
+    return "\n      ".join(["CASE", *whens, f"ELSE {result(found[-1])}"]) + "\n    END"
+
+
+def _condition(test: Test, j: int) -> str:
+    if test.kind != "among":
+        return f"x{j} {test.kind} {_float(test.number)}"
+    texts = (_text(t) if t.isascii() else f"LOWER({_text(t)})" for t in test.texts)
+    return f"text{j} IN ({', '.join(texts)})"
+
+
+def _ranking(card: Card) -> tuple[list[str], list[str], list[str]]:
+    """The three steps that add up the points and put the reasons in order."""
+    every = range(1, len(card.characteristics) + 1)
+    flags = " || ".join(f"flag{j}" for j in every) or "''"
+    totals = ["id", f"{_sum([card.base_points, *(f'points{j}' for j in every)])} AS points"]
+    totals.append(f"SUBSTRING({flags}, 3) AS flags")
+    groups = dict(enumerate(by_reason(card.characteristics), 1))
+    below = " OR ".join(f"sum{g} < 0" for g in groups) or "1 = 0"
+    shortfalls = ["id, points, flags", f"CASE WHEN {below} THEN {REASONS} ELSE 1 END AS most"]
+    ranks = ["id, points, flags, most"]
+    for g, members in groups.items():
+        places = [k + 1 for k in members]
+        totals += [f"{_sum(f'points{j}' for j in places)} AS sum{g}", f"{_worst(places)} AS why{g}"]
+        best = sum(int(card.characteristics[k].points.max()) for k in members)
+        shortfalls.append(f"CASE WHEN {below} THEN 0 ELSE {best} END - sum{g} AS short{g}, why{g}")
+        ahead = (
+            f"CASE WHEN short{h} {'>=' if h < g else '>'} short{g} THEN 1 ELSE 0 END"
+            for h in groups
+            if h != g
+        )
+        ranks.append(f"CASE WHEN short{g} > 0 THEN {_sum([1, *ahead])} END AS place{g}, why{g}")
+    return totals, shortfalls, ranks
+
+
+def _worst(places: list[int]) -> str:
+    """The words of whichever of these characteristics has the fewest points."""
+    first, *rest = places
+    if not rest:
+        return f"words{first}"
+    lowest = " AND ".join(f"points{first} <= points{j}" for j in rest)
+    return f"CASE WHEN {lowest} THEN words{first} ELSE {_worst(rest)} END"
+
+
+def _results(card: Card) -> list[str]:
+    scale, groups = card.scale, range(1, len(by_reason(card.characteristics)) + 1)
+    exponent = f"({_float(scale.base)} - points) * {_float(1 / scale.per_log_odds)}"
+    results = [
+        f"1 / (1 + EXP(CAST({exponent} AS DOUBLE PRECISION)) / {_float(scale.odds)}) AS p_good",
+        "points",
+        f"CASE WHEN flags <> '' THEN 'refer' WHEN points >= {card.cutoff} THEN 'approve' "
+        "ELSE 'decline' END AS decision",
+    ]
+    for i in range(1, REASONS + 1):
+        whens = [f"WHEN flags <> '' OR points >= {card.cutoff} OR most < {i} THEN ''"]
+        whens += [f"WHEN place{g} = {i} THEN why{g}" for g in groups]
+        last = f"ELSE {_text(NO_SHORTFALL if i == 1 else '')}"
+        results.append("\n    ".join(["CASE", *whens, last]) + f"\n  END AS reason_{i}")
+    return [*results, "flags"]
+
+
+def _sum(terms: Iterable[object]) -> str:
+    return "\n      + ".join(map(str, terms))
+
+
+def _name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _float(number: float) -> str:
+    """DuckDB reads 0.1 as a decimal, which suits any column. A long number needs an exponent."""
+    text = exact(number)
+    return text if len(text) <= 16 or "e" in text else f"{text}e0"

@@ -1,0 +1,75 @@
+"""model.xlsx: the table of points, its gains, test applications, and a sheet that scores one."""
+
+import io
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
+
+from creditstudy.card.card import Card
+from creditstudy.card.gains import gains
+from creditstudy.export.calculator import BOLD, add_calculator
+from creditstudy.export.examples import examples
+from creditstudy.spreadsheet import literal
+
+
+def to_workbook(card: Card) -> bytes:
+    book, scale = Workbook(), card.scale
+    book.remove(book.active)
+    table = card.table().rename(columns={"bad_rate": "bad rate"})
+    codes = {each.title: each.reason.code for each in card.characteristics}
+    table["reason code"] = table["characteristic"].map(codes)
+    notes = [
+        f"Add one line of each characteristic to the base. Approve at {card.cutoff} or more.",
+        f"{scale.base:g} points stand for odds of {scale.odds:g} good to 1 bad, and every "
+        f"{scale.double:g} points double the odds.",
+        "Rows and bad rates are those of the training rows.",
+    ]
+    _fill(book.create_sheet("Points"), notes, table, ["bad rate"])
+
+    notes = [
+        "The training rows by score band. The model was fitted to them, so this flatters it.",
+        "The last three columns are for approving a band and all above it.",
+    ]
+    notes, by_band = notes if card.bands else ["This model has no counts."], gains(card.bands)
+    _fill(book.create_sheet("Gains"), notes, by_band, list(by_band)[2:])
+
+    tests = examples(card)
+    notes = ["Invented applications that reach every line, and the results that they must get."]
+    both = pd.concat([tests.rename(columns=card.beside), card.score(tests)], axis=1)
+    _fill(book.create_sheet("Test applications"), notes, both, [])
+    add_calculator(book, card, tests.iloc[0])
+    return _undated(book)
+
+
+def _fill(sheet: Any, notes: list[str], frame: pd.DataFrame, shares: Sequence[str]) -> None:
+    for note in [*notes, None]:
+        sheet.append([note])
+    head = []
+    for j, (name, values) in enumerate(frame.items(), 1):
+        texts = [value for value in values if isinstance(value, str)]
+        side = Alignment(horizontal="left" if texts else "right")
+        head.append(literal(sheet, name, font=BOLD, alignment=side))
+        width = max(8, *map(len, [str(name), *texts])) + 3
+        sheet.column_dimensions[get_column_letter(j)].width = min(width, 60)
+    sheet.append(head)
+    styles = [{"number_format": "0.0%"} if name in shares else {} for name in frame]
+    for row in frame.itertuples(index=False):
+        sheet.append([literal(sheet, v, **style) for v, style in zip(row, styles, strict=True)])
+    sheet.freeze_panes = f"A{len(notes) + 3}"
+
+
+def _undated(book: Any) -> bytes:
+    """The same model gives the same bytes."""
+    book.properties.created = book.properties.modified = datetime(2000, 1, 1)
+    ExcelWriter(book, ZipFile(dated := io.BytesIO(), "w")).save()
+    with ZipFile(dated) as parts, ZipFile(undated := io.BytesIO(), "w") as archive:
+        for name in parts.namelist():
+            archive.writestr(ZipInfo(name), parts.read(name), ZIP_DEFLATED)
+    return undated.getvalue()

@@ -1,0 +1,1 @@
+"""A saved table of points against new rows. It needs no training data."""

@@ -1,0 +1,72 @@
+"""All that one batch says of a table of points, and what to do about it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from creditstudy.card.card import Card
+from creditstudy.monitoring.counts import Counts
+from creditstudy.monitoring.drift import LARGE, NOTABLE, Drift
+from creditstudy.monitoring.outcomes import Outcomes
+
+MANY_REFERRED = 0.2
+FEWEST, CONVINCING = 5, 100  # Rows of each outcome, for figures at all, and to outweigh drift.
+
+
+@dataclass(repr=False)
+class Checkup:
+    counts: Counts
+    segments: dict[str, "Checkup"] = field(default_factory=dict)
+    other_outcomes: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # How the batch was read.
+
+    def __repr__(self) -> str:
+        return f"<{self.rows:,} applications: {self.advice}>"
+
+    @property
+    def card(self) -> Card:
+        return self.counts.card
+
+    @property
+    def rows(self) -> int:
+        return int(self.counts.rows.sum())
+
+    @property
+    def approved(self) -> float:
+        return float(self.counts.approved / self.counts.weight.sum())
+
+    @property
+    def referred(self) -> float:
+        return float(self.counts.referred / self.counts.weight.sum())
+
+    @property
+    def causes(self) -> dict[str, float]:
+        """The share of applications that each flag is raised for, commonest first."""
+        return {c: n / self.counts.weight.sum() for c, n in self.counts.causes.most_common()}
+
+    @cached_property
+    def drift(self) -> Drift:
+        return Drift(self.counts)
+
+    @cached_property
+    def outcomes(self) -> Outcomes | None:
+        judged = self.counts.rows[:2].sum(axis=1)
+        return Outcomes(self.counts) if judged.min() >= FEWEST else None
+
+    @property
+    def finding(self) -> str:
+        """The gravest of: ranking, referrals, calibration and drift; or nothing."""
+        found = {
+            "referrals": self.referred >= MANY_REFERRED,
+            "ranking": self.outcomes and self.outcomes.ranks_worse,
+            "calibration": self.outcomes and self.outcomes.mispredicts,
+            "drift": self.drift.largest > NOTABLE,
+        }
+        return next((name for name in found if found[name]), "")
+
+    @property
+    def advice(self) -> str:
+        if self.finding == "drift":
+            if self.outcomes and self.outcomes.fewest >= CONVINCING:
+                return "keep"
+            return "rebuild" if self.drift.largest > LARGE else "recalibrate"
+        return {"": "keep", "calibration": "recalibrate"}.get(self.finding, "rebuild")

@@ -1,0 +1,82 @@
+"""Whether the applicants of a batch are like those of training."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from creditstudy.arrays import Array
+from creditstudy.bins import Bins
+from creditstudy.card.characteristic import Band
+from creditstudy.monitoring.counts import Counts
+from creditstudy.solvers import metrics
+
+NOTABLE, LARGE = 0.1, 0.25  # The customary grades of PSI.
+LEVEL = 0.01  # Of all the tests of drift together.
+
+
+class Shift(NamedTuple):
+    """NaN where the model has no counts."""
+
+    psi: float
+    by_chance: float
+    excess: float  # Beyond chance, or 0 if chance could have done it all.
+    points: float  # What it adds to the average score.
+
+
+class Drift:
+    """Against everyone who applied in training, unless every row of the batch has an outcome."""
+
+    def __init__(self, counts: Counts) -> None:
+        card = self.card = counts.card
+        self.everyone = bool(counts.rows[2].any()) and any(band.unjudged for band in card.bands)
+        rows = card.origin.rows or sum(band.rows or 0 for band in card.bands)
+        self._sizes = rows, counts.effective()
+        before = self._weights(card.bands)
+        self.spreads, self.shifts = {}, {}
+        for each, now in zip(card.characteristics, counts.lines, strict=True):
+            then = np.resize(np.r_[self._weights(each.lines), 0], len(now))
+            then[-1] += max(before.sum() - then.sum(), 0)  # Those that had no line.
+            points = each.points[: len(now)]
+            moved = _mean(points, now) - _mean(points, then)  # With no counts, the mean was 0.
+            self.shifts[each.name] = self._shift(then, now, moved)
+            self.spreads[each.name] = _spread(each.bins.labels(), then, now)
+        self.shifts = dict(sorted(self.shifts.items(), key=lambda item: _rank(item[1])))
+        band = Bins.of(card.bands, numeric=True).assign(pd.Series(counts.points, dtype=float))
+        after = np.bincount(band, counts.weight.sum(axis=0), len(before))
+        self.score = self._shift(before, after, sum(shift.points for shift in self.shifts.values()))
+        self.spread = _spread(
+            [band.whole_label for band in card.bands], before, after[: len(before)]
+        )
+
+    @property
+    def largest(self) -> float:
+        return max(shift.excess for shift in [self.score, *self.shifts.values()])
+
+    def _weights(self, bands: Sequence[Band]) -> Array:
+        more = (band.unjudged or 0 if self.everyone else 0 for band in bands)
+        return np.array([(b.good or 0) + (b.bad or 0) for b in bands], float) + list(more)
+
+    def _shift(self, then: Array, now: Array, moved: float) -> Shift:
+        if not then.any():
+            return Shift(np.nan, np.nan, 0, moved)
+        psi, by_chance = metrics.psi(then, now, *self._sizes)
+        noise = sum(1 / size for size in self._sizes)
+        chance = chdtrc(max(by_chance / noise, 1), psi / noise)
+        real = chance < LEVEL / (len(self.card.characteristics) + 1)
+        return Shift(psi, by_chance, psi - by_chance if real else 0, moved)
+
+
+def _mean(points: Array, weight: Array) -> float:
+    return float(points @ weight / (weight.sum() or 1))
+
+
+def _rank(shift: Shift) -> tuple[float, float, float]:
+    return -shift.excess, np.nan_to_num(shift.by_chance - shift.psi), -abs(shift.points)
+
+
+def _spread(labels: list[str], then: Array, now: Array) -> pd.DataFrame:
+    shares = pd.DataFrame({"training": then, "batch": now}, labels)
+    return (shares / shares.sum())[(then + now) > 1e-9]

@@ -1,0 +1,141 @@
+"""Real systems that run an exported model. Each is a function from a model and rows to results."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+from creditstudy.export.formats import exported
+
+
+def needs(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def library(name):
+    try:
+        return __import__(name)
+    except ImportError:
+        return needs(False, f"{name} (the `engines` extra)")
+
+
+def rows_of(frame):
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+@contextmanager
+def sqlite():
+    def score(model, frame):
+        with closing(sqlite3.connect(":memory:")) as database:
+            frame.to_sql("applications", database, index=False)
+            return pd.read_sql(exported(model, "sql").decode(), database)
+
+    yield score
+
+
+@contextmanager
+def duck():
+    def score(model, frame):
+        with duckdb.connect() as database:
+            database.register("applications", frame)
+            return database.sql(exported(model, "sql").decode()).df()
+
+    yield score
+
+
+@contextmanager
+def postgres():
+    """A server of its own, on a socket in a private folder."""
+    places = [shutil.which("pg_ctl"), *Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")]
+    needs(control := next(filter(None, places), None), "PostgreSQL")
+    psycopg, user = library("psycopg"), "postgres" if os.geteuid() == 0 else None
+
+    def score(model, frame):
+        kinds = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN"}
+        columns = ", ".join(
+            f"{psycopg.sql.Identifier(name).as_string()} {kinds.get(values.dtype.kind, 'TEXT')}"
+            for name, values in frame.items()
+        )
+        with psycopg.connect(host=folder, user="test", dbname="postgres") as database:
+            database.execute(f"CREATE TEMPORARY TABLE applications ({columns})")
+            with database.cursor().copy("COPY applications FROM STDIN") as copy:
+                for row in rows_of(frame):
+                    copy.write_row(row)
+            found = database.execute(exported(model, "sql"))
+            return pd.DataFrame(found.fetchall(), columns=[c.name for c in found.description])
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+
+        def pg_ctl(*words):
+            command = [control, "-s", "-D", "data", *words]
+            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        if user:
+            shutil.chown(folder, user)
+        pg_ctl("init", "-o", "-U test -A trust -E UTF8 --locale=C.UTF-8 --no-sync")
+        pg_ctl("start", "-l", "log", "-o", f"-h '' -k {folder}")
+        try:
+            yield score
+        finally:
+            pg_ctl("stop", "-m", "immediate")
+
+
+@contextmanager
+def spark():
+    needs(shutil.which("java"), "Java")
+    library("pyspark")
+    from pyspark.sql import SparkSession
+
+    def score(model, frame):
+        frame.to_parquet(path := Path(tempfile.mkdtemp(dir=folder), "rows.parquet"), index=False)
+        session.read.parquet(str(path)).createOrReplaceTempView("applications")
+        found = session.sql(exported(model, "spark").decode())
+        return pd.DataFrame(found.collect(), columns=found.columns)
+
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {"spark.ui.enabled": "false", "spark.sql.warehouse.dir": folder}
+        with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as session:
+            yield score
+
+
+@contextmanager
+def pmml():
+    needs(shutil.which("java"), "Java")
+    pypmml = library("pypmml")
+
+    def score(model, frame):
+        scorecard = pypmml.Model.fromString(exported(model, "pmml").decode())
+        given = frame[[each.name for each in model.characteristics]].rename(columns=model.beside)
+        rows = (dict(zip(given, row, strict=True)) for row in rows_of(given))  # A frame is rounded.
+        return pd.DataFrame(
+            [json.loads(scorecard.predict(json.dumps([row])))[0] for row in rows]
+        ).fillna("")
+
+    try:
+        yield score
+    finally:
+        pypmml.Model.close()
+
+
+def recalculated(paths, folder, sheet):
+    """One sheet of each workbook, by its number, as LibreOffice calculates it."""
+    needs(shutil.which("soffice"), "LibreOffice")
+    form = f"csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,{sheet}"
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", form, "--outdir", folder, *paths]
+    subprocess.run(command, check=True, capture_output=True)
+    texts = (next(folder.glob(f"{path.stem}-*.csv")).read_text("utf-8") for path in paths)
+    return [list(csv.reader(io.StringIO(text))) for text in texts]
