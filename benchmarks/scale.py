@@ -53,14 +53,18 @@ def results(folder):
             yield report(f"`report`, {name}", DATA / name, options, folder / "report")
         else:
             print(f"Skipped {name}: it is not in {DATA}.", file=sys.stderr)
-    for rows, columns in [(10_000, 30), (10_000, 300), (100_000, 30), (1_000_000, 30)]:
-        mixed_table(rows, columns).to_csv(folder / "table.csv", index=False)
-        options = ["--target", "status", "--good", "good"]
-        yield report(
-            f"`report`, {rows:,} x {columns}", folder / "table.csv", options, folder / "report"
-        )
-    files = [folder / "report/model.json", folder / "table.csv", "--out", folder / "scored.csv"]
-    yield *measure(f"`score`, {rows:,} x {columns}", "score", *files), ""
+    yield report("`report`, German credit", "german-credit", [], folder / "report")
+    model, table = folder / "report/model.json", folder / "table.csv"
+    for rows, columns in [(10_000, 300), (10_000, 30), (100_000, 30), (1_000_000, 30)]:
+        mixed_table(rows, columns).to_csv(table, index=False)
+        size, options = f"{rows:,} x {columns}", ["--target", "status", "--good", "good"]
+        yield report(f"`report`, {size}", table, options, folder / "report")
+        if columns == 30:
+            yield *measure(f"`score`, {size}", "score", model, table, "--out", folder / "a.csv"), ""
+            yield *measure(f"`monitor`, {size}", "monitor", model, table, "--out", folder / "m"), ""
+    for name in ("postgres", "spark", "pmml", "xlsx"):
+        options = ["--to", name, "--out", folder / "exported"]
+        yield *measure(f"`export --to {name}`", "export", model, *options), ""
 
 
 if __name__ == "__main__":

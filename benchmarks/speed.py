@@ -23,6 +23,7 @@ from common import (
     real_data,
 )
 from glum import GeneralizedLinearRegressor
+from optbinning.scorecard import ScorecardMonitoring
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -33,6 +34,7 @@ from creditstudy import paths
 from creditstudy.api import from_frame
 from creditstudy.features.candidates import candidates
 from creditstudy.features.monotone import monotone_bins
+from creditstudy.report import advice
 from creditstudy.settings import DEFAULTS
 from creditstudy.solvers import search
 from creditstudy.solvers.descent import sigmoid
@@ -249,6 +251,21 @@ def scoring(rows):
     return line(job, "optbinning", theirs, ours, 4, "apparent AUC {:.3f} and {:.3f}".format(*aucs))
 
 
+def monitoring(rows):
+    """Drift and ranking of a million rows. The peer also goes through the training rows again."""
+    model = creditstudy.fit(rows.X.assign(y=rows.y), target="y", good=1)
+    peer = ScorecardMonitoring(optbinning_scorecard(rows.X, 1 - rows.y), psi_method="quantile")
+    which = np.arange(1_000_000) % len(rows)
+    many, past = plain(rows.X.iloc[which].reset_index(drop=True)), plain(rows.X)
+    batch = many.assign(y=rows.y[which])
+    ours, found = best_time(lambda: advice.metrics(creditstudy.monitor(model, batch)))
+    theirs, _ = best_time(lambda: peer.fit(many, 1 - rows.y[which], past, 1 - rows.y), 2)
+    agreement = agree(found["psi"], peer.psi_table()["PSI"].iloc[-1], 1e-3, "PSI")
+    return line(
+        f"Monitoring, 1,000,000 x {many.shape[1]}", "optbinning", theirs, ours, 2, agreement
+    )
+
+
 def whole_report():
     plot = "import seaborn as sns\nsns.countplot(x=list('abca'))"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(plot)])
@@ -291,7 +308,7 @@ def results():
         sets = {name: data.train for name in SETS if (data := real_data(name))}
         sets["simulated"] = from_frame(mixed_table(150_000, 30), target="status", good="good").train
         for rows in (rows for rows in sets.values() if len(rows) > 100_000):
-            yield from (one_fit(rows), binning(rows), scoring(rows))
+            yield from (one_fit(rows), binning(rows), scoring(rows), monitoring(rows))
     yield from (whole_fit(name, rows) for name, rows in sets.items())
     yield whole_report()
 

@@ -114,7 +114,7 @@ def text(out):
 
 def checkout(folder):
     """A copy of the project, and the environment that makes Python use it."""
-    for name in ("src", "notebooks", "data"):
+    for name in ("src", "notebooks", "data", "reports/examples"):
         shutil.copytree(
             ROOT / name,
             folder / name,

@@ -33,10 +33,26 @@ def test_the_readme_works(tmp_path):
     said = "".join(shell(line, tmp_path, env) for line in lines if not line.startswith(elsewhere))
     assert "Skipped credit-approval" in said and "Analytics Vidhya" in said and "Scored 50" in said
     assert 'href="german-credit/index.html"' in (tmp_path / "reports/index.html").read_text()
+    assert 'examples/loan-prediction.html"' in (tmp_path / "reports/index.html").read_text()
     assert "make test" in (ROOT / ".ci/run").read_text()
     (python,) = re.findall(r"```python\n(.*?)```", readme, re.S)
     (tmp_path / "example.py").write_text(python)
     assert "decision" in shell("python example.py", tmp_path, env)
+
+
+def test_the_walkthrough_works(tmp_path):
+    applications().to_csv(tmp_path / "apps.csv", index=False)
+    applications(50, seed=1).to_csv(tmp_path / "new.csv", index=False)
+    study, said = tmp_path / "reports/apps/study.toml", ""
+    for kind, block in re.findall(
+        r"```(\w+)\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text(), re.S
+    ):
+        if kind == "toml":
+            study.write_text(block + study.read_text().replace("max_characteristics = 15", ""))
+        else:
+            said += shell(block, tmp_path, {})
+    assert metrics(study.parent)["rule"]["approved"] == pytest.approx(0.7, abs=0.03)
+    assert "Scored 50" in said and "Exported" in said and "Keep the model" in said
 
 
 def test_make_passes_awkward_text_as_text(tmp_path):

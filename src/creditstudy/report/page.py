@@ -63,7 +63,7 @@ def render(
 ) -> str:
     """Cells tagged `summary` open the page, then those tagged `decision`, then the chapters."""
     cells = [cell for notebook in executed.values() for cell in notebook.cells]
-    decision = _chapter("decision", [cell for cell in cells if _tagged(cell, "decision")])
+    decision = _chapter("decision", [c for c in cells if _tagged(c, "decision")], with_code=False)
     chapters = [
         _chapter(name, [cell for cell in notebook.cells if not _tagged(cell, "decision")])
         for name, notebook in executed.items()
@@ -104,7 +104,7 @@ def _tagged(cell: Any, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def _chapter(name: str, cells: list[Any]) -> Chapter:
+def _chapter(name: str, cells: list[Any], with_code: bool = True) -> Chapter:
     """Code is folded, one fold for all the cells that lead up to an output, unless a `lesson`."""
     chapter, code, parts = Chapter(f"c{name}", name), list[str](), list[str]()
 
@@ -129,7 +129,7 @@ def _chapter(name: str, cells: list[Any]) -> Chapter:
             outputs = [] if _tagged(cell, "summary") else _outputs(cell)
             if _tagged(cell, "lesson"):
                 parts.append(highlight(cell.source, PythonLexer(), HtmlFormatter()))
-            else:
+            elif with_code:
                 code.append(cell.source)
             if outputs:
                 joins_gallery = parts and _is_figure(parts[-1]) and _is_figure(outputs[0])
