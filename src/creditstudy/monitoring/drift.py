@@ -42,7 +42,9 @@ class Drift:
             points = each.points[: len(now)]
             moved = _mean(points, now) - _mean(points, then)  # With no counts, the mean was 0.
             self.shifts[each.name] = self._shift(then, now, moved)
-            self.spreads[each.name] = _spread(each.bins.labels(), then, now)
+            self.spreads[each.name] = _spread(
+                [*each.bins.labels()[:-1], "anything else"], then, now
+            )
         self.shifts = dict(sorted(self.shifts.items(), key=lambda item: _rank(item[1])))
         band = Bins.of(card.bands, numeric=True).assign(pd.Series(counts.points, dtype=float))
         after = np.bincount(band, counts.weight.sum(axis=0), len(before))

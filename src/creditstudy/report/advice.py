@@ -28,7 +28,9 @@ def summary(c: Checkup) -> None:
 
 
 def headline(c: Checkup) -> str:
-    return f"{c.advice.capitalize()} the model: {cause(c)}."
+    alarmed = [name for name, part in c.segments.items() if part.finding]
+    but = f"; but see {listed(alarmed, 3)}, below" if alarmed and not c.finding else ""
+    return f"{c.advice.capitalize()} the model: {cause(c)}{but}."
 
 
 def cause(c: Checkup) -> str:
@@ -56,6 +58,9 @@ def cause(c: Checkup) -> str:
     if not c.card.bands:
         seen = "the outcomes show" if known else "the batch shows"
         return f"{seen} no fault, though the model has no counts to measure drift by"
+    if slight := [name for name, shift in drift.shifts.items() if shift.excess]:
+        psi = drift.shifts[slight[0]].psi
+        return f"“{slight[0]}” has shifted (PSI {psi:.3f}), but nothing by enough to matter"
     if known:
         return "neither the applicants nor their outcomes show a change that matters"
     return "the applicants show no change that matters, though outcomes have yet to test it"

@@ -1,6 +1,7 @@
 """What a notebook shows: sentences and tables. Every piece of text is escaped here."""
 
 import re
+from dataclasses import astuple
 from html import escape
 from typing import Any
 
@@ -12,6 +13,7 @@ from creditstudy.errors import StudyError
 from creditstudy.solvers.metrics import Interval
 
 PHONE = 50  # Characters across a narrow screen. A wider table is set as a list there.
+LONG_WORD = 18  # There a longer word may be broken anywhere.
 NOT_MATH = "tex2jax_ignore mathjax_ignore"  # So that Jupyter leaves a $ in users' text alone.
 
 
@@ -70,8 +72,9 @@ def bullets(lead: str, items: list[str]) -> None:
 def _cell(value: Any, spec: str) -> str:
     """A cell's HTML. The format "p" is for p-values."""
     if isinstance(value, Interval):
-        ends = f" <small>{_cell(value.low, spec)} to {_cell(value.high, spec)}</small>"
-        return _cell(value.value, spec) + ("" if np.isnan(value.low) else ends)
+        middle, low, high = (_cell(float(x), spec) for x in astuple(value))
+        ends = f" <small>{low} to {high}</small>"
+        return middle + ("" if np.isnan(value.low) else ends)
     if isinstance(value, str):
         return escape(value)
     if pd.isna(value):
@@ -86,6 +89,11 @@ def _cell(value: Any, spec: str) -> str:
     return re.sub(r"^[-+](?=[0.%]*$)", "", text).replace("-", "−")
 
 
+def _unbroken(value: Any) -> str:
+    long = isinstance(value, str) and any(len(word) > LONG_WORD for word in value.split())
+    return ' class="unbroken"' if long else ""
+
+
 def _width(frame: pd.DataFrame, formats: dict[str, str]) -> int:
     """The fewest characters across, if headings and text are broken between words."""
     total = 0
@@ -94,7 +102,7 @@ def _width(frame: pd.DataFrame, formats: dict[str, str]) -> int:
         for value in values:
             html = _cell(value, formats.get(str(name), ""))
             pieces += (
-                [word[:14] for word in value.split()]
+                [word[:LONG_WORD] for word in value.split()]
                 if isinstance(value, str)
                 else re.split(r"\s*<.*?>|\s", html)
             )
@@ -116,7 +124,7 @@ def _table(frame: pd.DataFrame, caption: str, formats: dict[str, str], grouped: 
         repeat = grouped and first == previous
         values, previous = ["" if repeat else first, *rest], first
         cells = (
-            f"<td{kind}{label}>{_cell(v, formats.get(str(name), ''))}</td>"
+            f"<td{_unbroken(v) or kind}{label}>{_cell(v, formats.get(str(name), ''))}</td>"
             for v, name, kind, label in zip(values, frame, kinds, labels, strict=True)
         )
         rows.append(('<tr class="more">' if repeat else "<tr>") + "".join(cells) + "</tr>")
