@@ -63,9 +63,9 @@ def postgres():
     psycopg, user = library("psycopg"), "postgres" if os.geteuid() == 0 else None
 
     def score(model, frame):
-        kinds = {"f": "DOUBLE PRECISION", "i": "BIGINT", "b": "BOOLEAN"}
+        kinds = {"float64": "FLOAT8", "float32": "REAL", "int64": "BIGINT", "bool": "BOOLEAN"}
         columns = ", ".join(
-            f"{psycopg.sql.Identifier(name).as_string()} {kinds.get(values.dtype.kind, 'TEXT')}"
+            f"{psycopg.sql.Identifier(name).as_string()} {kinds.get(str(values.dtype), 'TEXT')}"
             for name, values in frame.items()
         )
         with psycopg.connect(host=folder, user="test", dbname="postgres") as database:

@@ -175,3 +175,26 @@ def test_the_command(model, tmp_path):
         ("an input", ["sql", "--out", "model.json"]),
     ]:
         assert words in run("export", "model.json", "--to", *options, cwd=tmp_path).stderr
+
+
+def test_other_column_types(engine):
+    table = applications(1500)
+    table = table.assign(debt=table["debt"] / 100, owner=table.pop("home") == "own")
+    model = creditstudy.fit(
+        table.astype({"owner": int}), "status", "Y", types={"months": "category"}
+    )
+    edges = next(c for c in model.characteristics if c.name == "debt").bins.edges
+    rows = table[: len(edges)].assign(
+        debt=np.float32(edges), months=lambda t: t["months"].map("{:.2f}".format)
+    )
+    if engine.__qualname__.startswith("pmml"):  # It has no single precision.
+        rows["debt"] = edges
+    assert "refer" not in set(assert_agrees(engine, model, rows)["decision"])
+
+
+def test_pypmml_refers_text_in_a_frame_too(model):
+    with engines.pmml():
+        scorecard = engines.library("pypmml").Model.fromString(exported(model, "pmml").decode())
+        rows = applications(50).astype({"debt": object})
+        rows.loc[0, "debt"] = "2$5"
+        assert list(scorecard.predict(rows)["decision"]) == list(model.score(rows)["decision"])

@@ -26,7 +26,7 @@ def test_too_few_bad_loans_lead():
     assert re.match(
         r"With only 14 bad .* not to be relied on, .* approves (nearly )?everyone", alarms(v)[0]
     )
-    assert alarms(verdict(cutoff=100))[0].startswith("The rule approves everyone")
+    assert "so it decides nothing" in alarms(verdict(cutoff=100))[0]
     assert alarms(verdict()) == []
 
 

@@ -329,3 +329,49 @@ def test_the_output_keeps_its_permissions_and_its_link(folder, model):
             link.is_symlink() and real.stat().st_mode & 0o777 == 0o600 and real.read_text() != "old"
         )
     assert sorted(os.listdir()) == ["link.csv", "model.json", "new.csv", "real.csv"]  # noqa: PTH208
+
+
+def test_utf_8_with_one_accent_is_utf_8(folder, model):
+    rows = NEW[:3].assign(loan_id=["Müller", "a", "b"])
+    assert model.score(written(folder, rows.to_csv(index=False)))["loan_id"][0] == "Müller"
+
+
+def test_thousands_written_two_ways_or_trimmed_stop(folder, model):
+    german = thousands(NEW.assign(debt=1), ".")
+    for income, words in [
+        (["5,787", *german["income"][1:]], "one way throughout"),
+        (german["income"].str.rstrip("0"), "ambiguous"),
+    ]:
+        with pytest.raises(StudyError, match=words):
+            model.score(written(folder, german.assign(income=income).to_csv(index=False)))
+
+
+def test_a_stated_mark_corrupts_neither_file(folder):
+    held = thousands(PAST[1000:], ".").assign(debt=1)
+    holdout = {"file": str(written(folder, held.to_csv(index=False), "test.csv"))}
+    past = thousands(PAST[:1000], ",")
+    with pytest.raises(StudyError, match="its own `decimal`"):
+        load(past, folder, holdout=holdout, decimal=".")
+    for study in ({"holdout": holdout, "decimal": ","}, {"holdout": holdout | {"decimal": ","}}):
+        data = load(past, folder, **study)
+        assert [*data.train.X["income"], *data.test.X["income"]] == list(PAST["income"])
+
+
+def test_a_holdout_of_ones_after_truths_changes_no_model(folder):
+    past = PAST.assign(home=PAST["home"] == "own")
+    past[1000:].astype({"home": int}).to_csv("test.csv", index=False)
+    data = load(past[:1000], folder, holdout={"file": str(folder / "test.csv")})
+    assert list(data.test.X["home"] == "True") == list(past["home"][1000:])
+    assert data.columns["home"] == load(past[:1000], folder).columns["home"]
+
+
+def test_labels_user_missing_codes_and_single_precision_change_no_number(model, same):
+    edges = next(c for c in model.characteristics if c.name == "debt").bins.edges
+    rows = NEW[: len(edges)].assign(debt=edges)
+    rows.astype({"debt": "float32"}).to_stata("a.dta", write_index=False)
+    same("a.dta", rows)
+    labels = {"months": {m: "None" if m == 6 else f"term {m}" for m in range(6, 61, 6)}}
+    pyreadstat.write_sav(
+        NEW, "a.sav", variable_value_labels=labels, missing_ranges={"months": [60]}
+    )
+    same("a.sav")

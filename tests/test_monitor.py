@@ -116,8 +116,9 @@ def test_a_thinned_batch_is_weighted_as_training_was():
     past, batch = (t[(t["status"] == "N") | (t.index % 4 == 0)] for t in (PAST, BATCH))
     past, batch = (t.assign(weight=np.where(t["status"] == "Y", 4, 1)) for t in (past, batch))
     model = creditstudy.fit(past, "status", "Y")
-    for rows in (batch, BATCH):
-        checkup = creditstudy.monitor(model, rows)
+    commas = batch.assign(weight=batch["weight"].map({4: "4,125", 1: "1"}))
+    for rows in (batch, BATCH, commas):
+        checkup = creditstudy.monitor(model, rows, decimal=",")
         assert not checkup.finding and checkup.outcomes.actual.value == pytest.approx(
             0.28, abs=0.03
         )
@@ -132,7 +133,7 @@ def test_older_models_get_what_they_can(model):
         creditstudy.monitor(model, BATCH.replace({"Y": "paid", "N": "lost"}))
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y", "%b-%Y"])
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y", "%b-%y"])
 def test_by_month(form, model, tmp_path):
     days = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(60_000) * 2, "min")
     batch = applications(60_000, seed=2).assign(applied=days.strftime(form))
@@ -205,3 +206,26 @@ def test_the_reports_holdout_gets_the_same_check():
     assert gains["bad among approved"].iloc[-1] == pytest.approx(
         np.mean(PAST["status"][:1000] == "N")
     )
+
+
+@pytest.mark.parametrize("status", ["Y", "N"])
+def test_outcomes_of_one_kind_still_test_the_bad_rate(status, model):
+    checkup = creditstudy.monitor(model, BATCH.assign(status=status))
+    assert checkup.advice == "recalibrate" and "too few are of one kind" in advice.ranking(checkup)
+
+
+def test_what_differs_by_nature_raises_no_alarm(model):
+    parts = creditstudy.monitor(model, BATCH.drop(columns="status"), by="home").segments.values()
+    assert [part.advice for part in parts] == ["keep"] * 3
+    booked = BATCH[model.score(BATCH)["decision"] == "approve"][:500]
+    assert creditstudy.monitor(model, booked).advice == "keep"
+    assert creditstudy.monitor(model, booked.drop(columns="status")).advice == "rebuild"
+
+
+def test_a_young_batch_has_no_outcomes():
+    status = np.where(
+        PAST.index % 9 == 0, "current", np.where(PAST.index % 9 == 1, "declined", PAST["status"])
+    )
+    model = creditstudy.fit(PAST.assign(status=status), "status", "Y", bad="N")
+    checkup = creditstudy.monitor(model, BATCH.assign(status=["current", "declined"] * 1000))
+    assert checkup.outcomes is None and "“current” and “declined”" in advice.unknown(checkup)

@@ -115,6 +115,8 @@ def test_a_whole_report_with_weights_a_champion_and_no_outcomes(tmp_path):
         (SCORE, "up"),
         (1 / SCORE, "down"),
         (pd.qcut(-SCORE, 5, list("ABCDE")).astype(str), "down"),
+        (pd.qcut(-SCORE, 5, list("SABCD")).astype(str), "unordered"),
+        (pd.qcut(-SCORE, 5, ["AA", "A", "B", "C", "HR"]).astype(str), "unordered"),
         (pd.qcut(SCORE, 3, ["red", "amber", "green"]).astype(str), "unordered"),
     ],
 )

@@ -16,7 +16,6 @@ import creditstudy
 from creditstudy.api import from_frame
 from creditstudy.models import scorecard
 from creditstudy.models.cutoff import choose_cutoff
-from creditstudy.report import findings
 from creditstudy.report.worries import alarms, worries
 from creditstudy.settings import Costs, Recipe
 from creditstudy.solvers import metrics
@@ -67,7 +66,7 @@ def test_noise_scores_as_chance(name):
 
 
 def test_the_verdict_on_noise_says_so_first():
-    assert findings.headline(Verdict(noise(0))).startswith("No model beats chance")
+    assert alarms(Verdict(noise(0)))[0].startswith("No model beats chance")
 
 
 @pytest.mark.parametrize("name", MODELS)

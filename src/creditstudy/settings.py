@@ -17,6 +17,7 @@ class Holdout(Struct, frozen=True, omit_defaults=True):
     file: str = ""
     sheet: str = ""
     encoding: str | None = None  # None: as the study says of its data.
+    decimal: Literal["", ".", ","] = ""
     rows: list[Count] = []
     last: Annotated[int, Meta(ge=0)] = 0
     date: str = ""

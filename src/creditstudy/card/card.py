@@ -34,6 +34,7 @@ class Development(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What monitoring needs to know of training. Releases before 0.3 did not store it."""
 
     bad: tuple[str, ...] = ()
+    neither: tuple[str, ...] = ()  # Outcomes that were set aside.
     weight: str = ""
     rows: int = 0  # Of equal weight, that would say as much as the training rows.
     measured: str = "apparent"  # Or "nested".

@@ -13,7 +13,7 @@ from creditstudy.card.characteristic import Answers, Characteristic
 from creditstudy.errors import StudyError, listed
 from creditstudy.read.cells import from_series, names_of
 from creditstudy.read.files import Source
-from creditstudy.read.marks import new_marks
+from creditstudy.read.marks import Usual, new_marks
 from creditstudy.read.spelling import column, match, unjoined
 
 Applications: TypeAlias = pd.DataFrame | str | Path
@@ -43,12 +43,16 @@ class Intake:
         self.source: Source | pd.DataFrame
         if isinstance(applications, str | Path):
             path, expected = Path(applications).expanduser(), [each.name for each in table]
-            self.source = Source(path, expected or headers[0], sheet, encoding, every_row=True)
+            levels = {each.name: [v for line in each.lines for v in line.levels] for each in table}
+            self.source = Source(
+                path, expected or headers[0], sheet, encoding, every_row=True, levels=levels
+            )
             names, header = self.source.layout.names, self.source.layout.header
             self.names = next((h for h in headers if not header and len(h) == len(names)), names)
         else:
             self.source, self.names = applications, names_of(applications)
         self.where: dict[str, int] = {}
+        self.other_numbers: dict[str, Usual] = {}  # Columns besides the table's, and their marks.
         if absent := [each.name for each in table if not self.take(each.name)]:
             sheets = "".join(f" on {note[5:]}" for note in self.notes() if note.startswith("from"))
             raise StudyError(
@@ -86,7 +90,9 @@ class Intake:
     def __iter__(self) -> Iterator[Batch]:
         for size, cells in self._cells():
             usual = {each.name: each.usual for each in self.table if each.numeric}
-            marks = new_marks(cells, usual, self.decimal)
+            marks = new_marks(cells, self.other_numbers | usual, self.decimal)
+            for name in self.other_numbers.keys() & marks.keys():
+                self.other_numbers[name] = self.other_numbers[name]._replace(decimal=marks[name])
             for j, each in enumerate(self.table):  # A mark holds for later batches too.
                 if marks.get(each.name, each.decimal) != each.decimal:
                     self.table[j] = replace(each, decimal=marks[each.name])

@@ -73,10 +73,17 @@ def reasons(
             new = lower
     top *= top >> bits > 0
     top[0] = np.where(top[0], top[0], nearest)
-    chosen = np.zeros((REASONS, len(decline)), np.int32)
-    for place, held in zip(chosen, top, strict=True):
-        place[rows] = held & (2**bits - 1)
-    return {f"reason_{i}": texts(wording, which) for i, which in enumerate(chosen, 1)}
+    columns = _spread([texts(wording, held & (2**bits - 1)) for held in top], decline)
+    return {f"reason_{i}": column for i, column in enumerate(columns, 1)}
+
+
+def _spread(columns: list[Any], some: Array) -> list[Any]:
+    """Texts for some rows as columns for all, the rest empty. Only the offsets need to change."""
+    before, spread = np.r_[0, np.cumsum(some)], []
+    for _, offsets, letters in (column.buffers() for column in columns):
+        offsets = pa.py_buffer(np.frombuffer(offsets, np.int64).take(before))
+        spread.append(pa.LargeStringArray.from_buffers(len(some), offsets, letters))
+    return spread
 
 
 def _causes_of_loss(each: Characteristic, values: pd.Series) -> list[str]:
@@ -116,10 +123,10 @@ def flags(table: Sequence[Characteristic], answers: Sequence[Answers], refer: Ar
         if answer.refer.any():
             messages = ["", *(f"{cause}; " for cause in referral_causes(each))]
             parts.append(pa.array(messages).take((answer.line[rows] + 1) * answer.refer[rows]))
-    found = [pa.array([""])]
-    if parts:
-        found.append(pc.utf8_rtrim(pc.binary_join_element_wise(*parts, ""), "; "))
-    return texts(pa.concat_arrays(found).cast(pa.large_string()), np.cumsum(refer) * refer)
+    if not parts:
+        return pa.repeat(pa.scalar("", pa.large_string()), len(refer))
+    joined = pc.utf8_rtrim(pc.binary_join_element_wise(*parts, ""), "; ")
+    return _spread([joined.cast(pa.large_string())], refer)[0]
 
 
 def referrals(

@@ -1,5 +1,6 @@
 """Write scored batches in the format that a file's name asks for. Users' text stays text."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,18 +13,19 @@ import pyarrow.csv
 from creditstudy.errors import StudyError
 
 SIGNS = "-=+@＝＋－＠"  # What starts a formula, by OWASP's list.
+OTHER_FORMATS = r"\.(xls[mb]?|ods|jsonl?|xml|html?|pdf|zip|bz2|xz|feather|arrow|sav|dta|sas7bdat)"
 SHEET_ROWS = 1_048_575
 
 
 def sink_for(out: Path) -> Callable[[Iterator[pa.Table], Path], None]:
     ending = out.suffix.lower()
-    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".zip", ".sav", ".dta", ".sas7bdat"):
+    if re.fullmatch(OTHER_FORMATS, ending):
         raise StudyError(f"Results cannot be written as {ending}. Use .csv, .xlsx or .parquet.")
-    return {".xlsx": _workbook, ".parquet": _parquet}.get(ending, _text)
+    return {".xlsx": _workbook, ".parquet": _parquet, ".pq": _parquet}.get(ending, _text)
 
 
 def _text(batches: Iterator[pa.Table], path: Path) -> None:
-    separator = "\t" if ".tsv" in path.suffixes else ","
+    separator = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
     packing = "gzip" if path.suffix.lower() == ".gz" else None
     with path.open("wb") as raw, pa.output_stream(raw, packing) as file:
         for k, batch in enumerate(batches):

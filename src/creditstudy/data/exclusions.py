@@ -10,6 +10,7 @@ from creditstudy.read.columns import Column
 from creditstudy.settings import Study
 
 WEIGHT = "the sampling weight that the study goes by"
+UNCLEAR_WEIGHT = "perhaps a sampling weight (if so, name it in “weight”)"
 CHAMPION = "the score in use, which the study compares with"
 NOT_PREDICTORS = {
     "identifier": "an identifier",
@@ -33,7 +34,7 @@ def ruled_out(column: Column, values: pd.Series | None, study: Study) -> str:
         if column.name in study.protected:
             return "a protected characteristic, used only for the audit"
         if column.numeric and study.weight is None and names_a_weight(column.name):
-            return "perhaps a sampling weight (if so, name it in “weight”)"
+            return UNCLEAR_WEIGHT
         if protected.is_birth(column, values):
             return "a year or day of birth, used only for the audit"
         if protected.is_postcode(column, values):

@@ -33,6 +33,8 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
         or _mostly_numbers(spelled, samples[name], study.codes(name))
     }
     marks = {mark for s in numeric.values() for mark in ".," if s.evidence()[mark].mean() > 0.01}
+    # With two files, a stated mark may be meant for the other one.
+    given = "" if len(marks) == 1 and study.holdout.file else study.decimal
     if len(marks) != 1:  # Only a file separated by commas implies its decimal mark.
         marks = {"." if study.separator in ("", ",") else ""}
     usual = marks.pop()
@@ -51,9 +53,7 @@ def infer_columns(table: pa.Table, study: Study) -> dict[str, Column]:
         elif stated in (None, "number") and name in numeric:
             column = replace(column, kind="number", unit=numeric[name].usual_unit())
             if name not in study.drop:
-                column = replace(
-                    column, decimal=_decimal(name, numeric[name], study.decimal, usual)
-                )
+                column = replace(column, decimal=_decimal(name, numeric[name], given, usual))
         kind = stated or (column.kind if kept else role(column, table[name]))
         columns[name] = replace(column, kind=kind)
     return columns

@@ -12,6 +12,8 @@ from creditstudy.read.columns import read_levels
 from creditstudy.read.spelling import ERRORS, MISSING, TRUTHS, key, unjoined
 from creditstudy.settings import Study
 
+UNNAMED = BLANK, RARER = "(blank)", "(rarer values)"
+
 
 def read_outcome(cells: Any, study: Study) -> tuple[Array, list[str], list[str]]:
     """y, and the good and bad values as the file spells them. Which is good is never guessed."""
@@ -59,7 +61,5 @@ def other_values(cells: Any, rare: int) -> dict[str, int]:
     counts = pd.Series(read_levels(cells, {})).value_counts(dropna=False)
     found = Counter[str]()
     for value, rows in counts[counts > 0].items():
-        found["blank" if pd.isna(value) else f"“{value}”" if rows >= rare else "rarer values"] += (
-            rows
-        )
+        found[BLANK if pd.isna(value) else str(value) if rows >= rare else RARER] += rows
     return dict(found)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from creditstudy.arrays import Array
-from creditstudy.bins import Bins
+from creditstudy.bins import Bins, level_rows
 from creditstudy.data import applicants, split, weights
 from creditstudy.data.codes import recurring_words, sentinels
 from creditstudy.data.dataset import Data
@@ -20,6 +20,7 @@ from creditstudy.data.outcome import other_values, read_outcome
 from creditstudy.data.protected import ADULT, OLDEST, is_age, is_protected
 from creditstudy.data.roles import identifier, spread_like_an_amount
 from creditstudy.data.rows import Rows
+from creditstudy.data.second import written_alike
 from creditstudy.errors import StudyError, listed, suggestion
 from creditstudy.read import spelling
 from creditstudy.read.columns import Column
@@ -40,7 +41,7 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     study = structs.replace(study, good=good, bad=bad, types=types)
     _check_numeric_settings(study)
     if first_file < len(table):
-        table = split.written_alike(table, first_file, columns, study.decimal)
+        table = written_alike(table, first_file, columns, study.holdout.decimal or study.decimal)
 
     # 2. The cells, and what the rows outside the hold-out show of each column.
     frame, unreadable, special = _cells(table, columns, ~held, study)
@@ -68,7 +69,8 @@ def prepare(table: pa.Table, first_file: int, study: Study) -> Data:
     training = used & ~held
     for name in X.columns:
         if not columns[name].numeric:
-            columns[name] = columns[name].with_spellings(seen[name], X[name].cat.categories)
+            levels = X[name].cat.categories[level_rows(X[name][~held]) > 0]
+            columns[name] = columns[name].with_spellings(seen[name], levels)
     unreadable = {name: mask for name, mask in unreadable.items() if name in X}
     champion = frame.get(study.champion)
     rows = Rows(X, y, weight, applicant, columns, "rows", study.seed, unreadable, champion)

@@ -46,7 +46,7 @@ def read_files(study: Study) -> Data:
     if holdout.file:
         encoding = study.encoding if holdout.encoding is None else holdout.encoding
         second = Source(Path(holdout.file), table.column_names, holdout.sheet, encoding)
-        table = _stacked(table, _named(second, study.names), second.path.name, study.weight)
+        table = _stacked(table, _named(second, study.names), second.path.name, study)
         holdout = structs.replace(holdout, sheet=second.sheet, encoding=second.encoding)
         reading += [f"with sheet “{second.sheet}” as the hold-out"] if second.sheet else []
     found = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
@@ -84,11 +84,13 @@ def _named(source: Source, names: list[str]) -> pa.Table:
     return table.rename_columns(names)
 
 
-def _stacked(first: pa.Table, second: pa.Table, file: str, weight: str | None) -> pa.Table:
+def _stacked(first: pa.Table, second: pa.Table, file: str, study: Study) -> pa.Table:
     columns = []
     for name in first.column_names:
         found = spelling.match(name, second.column_names)
-        optional = names_a_weight(name) or spelling.match(weight or "", [name])
+        optional = names_a_weight(name) or any(
+            spelling.match(role, [name]) for role in (study.weight or "", study.champion)
+        )
         if found is None and first[name].null_count < len(first) and not optional:
             raise StudyError(
                 f"The hold-out {file} has no column “{name}”. It needs every column, the target "

@@ -1,4 +1,4 @@
-"""Which rows are held out, how a hold-out file is read, and which rows are set aside."""
+"""Which rows are held out, and which rows are set aside."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,7 @@ import pyarrow as pa
 
 from creditstudy.arrays import Array
 from creditstudy.errors import StudyError
-from creditstudy.read.cells import truths_as_digits
-from creditstudy.read.columns import Column
 from creditstudy.read.dates import on_or_after
-from creditstudy.read.marks import Usual, new_marks, sample, swapped_marks
-from creditstudy.read.numbers import is_typed
 from creditstudy.settings import Study
 
 SKIPPED, WEIGHTLESS = "skipped by the study", "a weight of 0"
@@ -35,27 +31,6 @@ def held_out(table: pa.Table, first_file: int, study: Study) -> Array:
             table[holdout.date], holdout.since, holdout.date, study.day_first, holdout.format
         )
     return numbered(holdout.rows, len(table), "rows") | (position >= first_file - holdout.last)
-
-
-def written_alike(
-    table: pa.Table, first_file: int, columns: dict[str, Column], stated: str
-) -> pa.Table:
-    """The table with the second file's numbers read as that file writes them."""
-    first, second, usual, binary = table[:first_file], table[first_file:], {}, []
-    for name, column in columns.items():
-        if column.numeric and not is_typed(first[name]):
-            x = column.read(sample(first[name]))[0].dropna().abs()
-            thousands = (x % 1 == 0).all() or x.median() >= 1000
-            usual[name] = Usual(column.decimal, thousands, 3 * x.max())
-            binary += [name] if x.isin([0, 1]).all() else []
-    marks = new_marks({name: second[name] for name in usual}, usual, stated)
-    for name in usual:
-        cells = truths_as_digits(second[name]) if name in binary else second[name]
-        if marks.get(name, columns[name].decimal) != columns[name].decimal:
-            cells = swapped_marks(cells)
-        joined = pa.chunked_array([*first[name].chunks, *cells.chunks], cells.type)
-        table = table.set_column(table.column_names.index(name), name, joined)
-    return table
 
 
 def usable_rows(

@@ -9,7 +9,7 @@ from creditstudy.errors import StudyError, count
 from creditstudy.names import spells
 from creditstudy.settings import Study
 
-FEW = 12  # A column named just "weight" is a sampling weight if it has no more values than this.
+FEW = 25  # A column named just "weight" is a sampling weight if it has no more values than this.
 
 
 def names_a_weight(name: str) -> bool:
@@ -25,7 +25,11 @@ def column_of(frame: pd.DataFrame, study: Study) -> str | None:
         values = frame[name].dropna()
         if name not in [*study.keep, *study.drop, *study.use] and values.dtype == float:
             few = values.nunique() <= FEW or spells(name, "sampling", "weight")
-            found += [name] if few and values.nunique() > 1 and values.min() > 0 else []
+            found += (
+                [name]
+                if few and values.nunique() > 1 and values.min() >= 0 and values.median() > 0
+                else []
+            )
     return found[0] if len(found) == 1 else None
 
 

@@ -8,7 +8,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from creditstudy.bins import exact
 from creditstudy.card.card import Card
 from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
-from creditstudy.export.rules import Test, rules
+from creditstudy.export.rules import Test, rules, takes_text
 from creditstudy.spreadsheet import literal
 
 FIRST = 14  # The row of the first characteristic. The results stand above it.
@@ -36,7 +36,7 @@ def add_calculator(book: Any, card: Card, answers: pd.Series) -> None:
     last = 1
     for row, each in enumerate(card.characteristics, FIRST):
         first = last + 1
-        for test, *results in rules(each):
+        for test, *results in rules(each, takes_text(each) or each.binary):
             for value in test.texts if test.kind == "among" else [test.number]:
                 shown, last = None if test.kind == "otherwise" else value, last + 1
                 cells = (literal(rulebook, v) for v in [each.name, test.kind, shown, *results])

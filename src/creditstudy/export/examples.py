@@ -14,7 +14,7 @@ def examples(card: Card) -> pd.DataFrame:
     """The best, the worst, and one for each rule with its other answers drawn at random."""
     rng, answers, scored = np.random.default_rng(0), {}, {}
     for each in card.characteristics:
-        found = sorted(rules(each), key=lambda rule: rule.points)
+        found = sorted(rules(each, takes_text(each)), key=lambda rule: rule.points)
         scored[each.name] = [rule.test.example for rule in found if not rule.flag] or [None]
         answers[each.name] = [
             example

@@ -7,7 +7,7 @@ from creditstudy.bins import exact
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic
 from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
-from creditstudy.export.rules import Rule, Test, rules, takes_text
+from creditstudy.export.rules import Rule, Test, has_numbers_for_levels, rules
 from creditstudy.read.numbers import INFINITE
 from creditstudy.version import __version__
 
@@ -19,8 +19,9 @@ Value = Element | str | float
 def to_pmml(card: Card) -> bytes:
     inputs, derived, characteristics = [], [], []
     for j, each in enumerate(card.characteristics, 1):
-        found, name = rules(each), card.beside(each.name)
-        inputs.append(_typed("DataField", name, "string" if takes_text(each) else "double"))
+        found, name = rules(each, text=True), card.beside(each.name)
+        # Numbers come as text too: pypmml would take 2$5 in a numeric field for a blank.
+        inputs.append(_typed("DataField", name, "string"))
         derived += [
             *_answer(each, name, j),
             _derived(f"rule #{j}", "double", _first(found, j)),
@@ -33,12 +34,7 @@ def to_pmml(card: Card) -> bytes:
         ]
         about = {"name": each.name, "reasonCode": each.reason.code, "baselineScore": 0}
         characteristics.append(_tag("Characteristic", *attributes, **about))
-    # Text in a numeric field is taken as a number beyond all limits, and so is referred.
-    invalid = {"invalidValueTreatment": "asValue", "invalidValueReplacement": exact(2 * INFINITE)}
-    used = [
-        _tag("MiningField", name=f.get("name"), **invalid if f.get("dataType") == "double" else {})
-        for f in inputs
-    ]
+    used = [_tag("MiningField", name=field.get("name")) for field in inputs]
     nothing = _tag("Attribute", _tag("True"), partialScore=0)  # A scorecard needs one line.
     characteristics = characteristics or [
         _tag("Characteristic", nothing, reasonCode="", baselineScore=0)
@@ -65,12 +61,10 @@ def to_pmml(card: Card) -> bytes:
 def _answer(each: Characteristic, name: str, j: int) -> list[Element]:
     """The answer as text in lower case, and as a number, which is huge if there is none."""
     given, none = _field(name), 2 * INFINITE
-    if not takes_text(each):
-        return [
-            _derived(f"text #{j}", "string", _if(_apply("isMissing", given), "blank", "given")),
-            _derived(f"number #{j}", "double", _if(_apply("isMissing", given), none, given)),
-        ]
-    bare = _apply("replace", _apply("lowercase", _apply("trimBlanks", given)), r"^(.*?)\.*$", "$1")
+    bare = _apply("lowercase", _apply("trimBlanks", given))
+    if has_numbers_for_levels(each):
+        bare = _apply("replace", bare, r"^(.*\.\d*?)0+$", "$1")
+    bare = _apply("replace", bare, r"^(.*?)\.*$", "$1")
     blank = _apply("or", _apply("isMissing", given), _apply("matches", given, r"^(\s|\.)*$"))
     fields = [_derived(f"text #{j}", "string", _if(blank, "n/a", bare))]
     if each.numeric:
@@ -81,9 +75,8 @@ def _answer(each: Characteristic, name: str, j: int) -> list[Element]:
 
 
 def _texts(test: Test) -> list[str]:
-    """PMML takes an empty text for a missing one, so a blank goes by other words."""
-    blanks = ["blank", "n/a"] if "" in test.texts else []
-    return sorted({*blanks, *(text.lower() for text in test.texts if text)})
+    """PMML takes an empty text for a missing one, so a blank goes as n/a."""
+    return sorted({text.lower() or "n/a" for text in test.texts})
 
 
 def _predicate(test: Test, j: int) -> Element:

@@ -4,6 +4,7 @@ A rule's result is whatever Python's scoring gives for an answer that fits it.
 """
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
@@ -35,9 +36,17 @@ class Rule(NamedTuple):
     flag: str  # If it is referred.
 
 
-def rules(each: Characteristic) -> list[Rule]:
-    """Texts, then codes, then ranges from the lowest up, then one for all else."""
-    tests = [*_texts(each), *(_numbers(each) if each.numeric else ()), Test("otherwise", UNKNOWN)]
+def rules(each: Characteristic, text: bool) -> list[Rule]:
+    """Texts, then codes, then ranges from the lowest up, then one for all else.
+
+    Unless the answer may come as `text`, the only text is the blank.
+    """
+    blank = Test("among", None, texts=("",))
+    tests = [
+        *(_texts(each) if text else [blank]),
+        *(_numbers(each) if each.numeric else ()),
+        Test("otherwise", UNKNOWN),
+    ]
     found = [_rule(each, test) for test in tests]
     joined = []
     for (kind, *_), run in groupby(found, lambda rule: (rule.test.kind[0], *rule[1:])):
@@ -54,6 +63,12 @@ def takes_text(each: Characteristic) -> bool:
     return not each.numeric or any(isinstance(code, str) for code in each.bins.special)
 
 
+def has_numbers_for_levels(each: Characteristic) -> bool:
+    """Then a decimal column may write the level 1 as 1.00."""
+    levels = [level for line in each.lines for level in line.levels]
+    return bool(levels) and all(re.fullmatch(r"-?[\d.]+", level) for level in levels)
+
+
 def _rule(each: Characteristic, test: Test) -> Rule:
     typed = isinstance(test.example, int | float)
     answer = each.answers_in(pa.array([test.example], pa.float64() if typed else pa.string()))
@@ -68,13 +83,11 @@ def _texts(each: Characteristic) -> Iterator[Test]:
     for word in words:
         codes = (code for code, level in each.codes.items() if level == word)
         spellings = {text for written in (word, *codes) for text in _spellings(written)}
-        if each.binary and not each.numeric:
-            spellings.add("true" if word == "1" else "false")
         yield Test("among", word, texts=tuple(sorted(spellings)))
     yield Test("among", None, texts=("",))
-    if takes_text(each):
-        for word in [*sorted(MISSING_NUMBER if each.numeric else MISSING), *sorted(ERRORS)]:
-            yield Test("among", word, texts=(key(word),))
+    others = sorted(MISSING_NUMBER if each.numeric else MISSING) + sorted(ERRORS)
+    for word in others + (["true", "false"] if each.binary else []):
+        yield Test("among", word, texts=(key(word),))
 
 
 def _spellings(word: str) -> Iterator[str]:

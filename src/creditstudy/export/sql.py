@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+import numpy as np
+
 from creditstudy.bins import exact
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic
 from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
-from creditstudy.export.rules import Rule, Test, rules, takes_text
+from creditstudy.export.rules import Rule, Test, has_numbers_for_levels, rules, takes_text
 
 STANDARD = ("sql", "duckdb", "postgres", "sqlite")  # These run the query as it is.
 QUERY = """\
@@ -47,7 +49,7 @@ def to_sql(card: Card, dialect: str = "sql") -> str:
     answers, lines = [f"a.{_name(card.label)} AS id" if named else "1 AS id"], ["id"]
     for j, each in enumerate(card.characteristics, 1):
         answers += _answer(each, j)
-        found = rules(each)
+        found = rules(each, takes_text(each) or each.binary)
         lines += [
             f"{_case(found, j, lambda rule: str(rule.points))} AS points{j}",
             f"{_case(found, j, lambda rule: _text(rule.reason))} AS words{j}",
@@ -77,8 +79,13 @@ def _answer(each: Characteristic, j: int) -> list[str]:
     text = f"TRIM(COALESCE(CAST({x} AS TEXT), ''))"
     lowered = f"RTRIM(LOWER({text}), '.') AS text{j}"
     if not each.numeric:
+        if has_numbers_for_levels(each):
+            trimmed = f"CASE WHEN {text} LIKE '%.%0' THEN RTRIM({text}, '0') ELSE {text} END"
+            return [lowered.replace(text, trimmed)]
         return [lowered]
-    if takes_text(each):  # SQLite would cast 2$5000 to 2, so first make sure of the digits.
+    if (
+        takes_text(each) or each.binary
+    ):  # SQLite would cast 2$5000 to 2, so first make sure of the digits.
         rest = f"RTRIM(LTRIM({text}, '0123456789'), '0123456789')"
         negative = rest.replace(text, f"SUBSTRING({text}, 2)")
         digits = f"{rest} IN ('', '.') OR {text} LIKE '-%' AND {negative} IN ('', '.')"
@@ -102,10 +109,15 @@ def _case(found: list[Rule], j: int, result: Callable[[Rule], str]) -> str:
 
 
 def _condition(test: Test, j: int) -> str:
-    if test.kind != "among":
-        return f"x{j} {test.kind} {_float(test.number)}"
-    texts = (_text(t) if t.isascii() else f"LOWER({_text(t)})" for t in test.texts)
-    return f"text{j} IN ({', '.join(texts)})"
+    if test.kind == "among":
+        texts = (_text(t) if t.isascii() else f"LOWER({_text(t)})" for t in test.texts)
+        return f"text{j} IN ({', '.join(texts)})"
+    condition = f"x{j} {test.kind} {_float(test.number)}"
+    # A REAL column holds 0.1 as a little more, and that must still count as 0.1.
+    single = float(np.float32(test.number)) if abs(test.number) < 10_000 else test.number
+    if {"=": single != test.number, "<=": single > test.number}.get(test.kind):
+        return f"{condition} OR x{j} = {_float(single)}"
+    return condition
 
 
 def _ranking(card: Card) -> tuple[list[str], list[str], list[str]]:

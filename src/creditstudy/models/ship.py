@@ -11,6 +11,7 @@ from creditstudy.bins import Bins
 from creditstudy.card.card import Card, Development
 from creditstudy.card.characteristic import Band
 from creditstudy.data.dataset import Data
+from creditstudy.data.outcome import UNNAMED
 from creditstudy.data.rows import Rows
 from creditstudy.models import ridge, scorecard
 from creditstudy.solvers.metrics import effective_rows, ranking_of
@@ -27,6 +28,7 @@ def ship(data: Data) -> Card:
     auc, ks = ranking_of(train.y, card.totals(train.X).points, train.weight)
     development = Development(
         bad=tuple(study.bad),
+        neither=tuple(value for value in data.other_outcomes if value not in UNNAMED),
         weight=study.weight or "",
         rows=round(effective_rows(train.weight)),
         auc=auc.rounded(),

@@ -1,5 +1,6 @@
 """Read a batch of any length into a checkup: its answers, outcomes, weights and segments."""
 
+import calendar
 from collections import Counter
 from typing import Any
 
@@ -14,9 +15,11 @@ from creditstudy.card.intake import Applications, Intake
 from creditstudy.errors import StudyError, listed
 from creditstudy.monitoring.checkup import Checkup
 from creditstudy.monitoring.counts import Counts
+from creditstudy.names import holds
 from creditstudy.read.cells import plain_text
 from creditstudy.read.columns import read_levels
 from creditstudy.read.dates import days_of, looks_like_dates, without_time
+from creditstudy.read.marks import Usual
 from creditstudy.read.numbers import encode, read_numbers
 from creditstudy.read.spelling import ERRORS, MISSING, TRUTHS, key
 
@@ -26,7 +29,9 @@ SMALLEST = 10  # A smaller segment or kind of outcome could describe one person.
 
 def check(card: Card, batch: Applications, by: str = "", **reading: str) -> Checkup:
     intake, whole, seen = card.intake(batch, **reading), Counts(card), Counter[str]()
-    judged, weighted = intake.take(card.target), intake.take(card.origin.weight)
+    judged, weighted = intake.take(card.target), intake.take(column := card.origin.weight)
+    if weighted:
+        intake.other_numbers[column] = Usual(".", thousands=False, largest=np.inf)
     segment_of, segments = {}, {}
     if by:
         (by,) = intake.require([by], "in --by")[:1]
@@ -34,7 +39,9 @@ def check(card: Card, batch: Applications, by: str = "", **reading: str) -> Chec
         segments = {name: Counts(card) for name in sorted(set(segment_of.values()), key=_in_order)}
     for size, answers, cells in intake:
         y = _outcomes(card, cells[card.target], seen) if judged else np.full(size, -1)
-        weight = _weights(card, cells[card.origin.weight], y) if weighted else None
+        weight = None
+        if weighted:
+            weight = _weights(column, cells[column], intake.other_numbers[column].decimal, y)
         whole.add(answers, y, weight)
         if by:
             where, written = encode(_segment_cells(cells[by]))
@@ -45,9 +52,16 @@ def check(card: Card, batch: Applications, by: str = "", **reading: str) -> Chec
                 [*segments.values()][place].add(some, y[rows], part)
     if not whole.weight.any():
         raise StudyError("The batch has no rows below its header. Export it again.")
-    notes = intake.notes() + [f"weighted by “{card.origin.weight}”"] * weighted
+    notes = intake.notes() + ([f"weighted by “{column}”"] if weighted else [])
+    periods = (
+        holds(by, "date")
+        or holds(by, "period")
+        or looks_like_dates(pa.array([n for n in segments if n[0] != "("], pa.string()))
+    )
     parts = {
-        name: Checkup(counts) for name, counts in segments.items() if counts.rows.sum() >= SMALLEST
+        name: Checkup(counts, apart=not periods)
+        for name, counts in segments.items()
+        if counts.rows.sum() >= SMALLEST
     }
     return Checkup(whole, parts, _others(card, seen, whole), notes)
 
@@ -73,23 +87,24 @@ def _outcomes(card: Card, cells: Any, seen: Counter[str]) -> Array:
 
 
 def _others(card: Card, seen: Counter[str], counts: Counts) -> dict[str, int]:
+    """Outcomes that are neither. New ones in place of good or bad may be those, respelled."""
     others = {v: n for v, n in seen.items() if _meaning(card, v) < 0 and key(v) not in MISSING}
-    if len(others) > 1 and not counts.rows[:2].any():
+    others = {value: rows for value, rows in others.items() if rows >= SMALLEST}
+    new = [value for value in others if key(value) not in map(key, card.origin.neither)]
+    if len(new) >= np.count_nonzero(counts.rows[:2].sum(axis=1) == 0) > 0:
         raise StudyError(
-            f"“{card.target}” holds {listed(others)}, but the model's good is {listed(card.good)} "
+            f"“{card.target}” holds {listed(new)}, but the model's good is {listed(card.good)} "
             f"and its bad is {listed(card.origin.bad)}. Write them so, or remove the column."
         )
-    return {value: rows for value, rows in others.items() if rows >= SMALLEST}
+    return others
 
 
-def _weights(card: Card, cells: Any, y: Array) -> Array:
-    weight, _ = read_numbers(cells)
-    if np.isnan(weight).any():
-        weight = np.where(np.isnan(weight), read_numbers(cells, ",")[0], weight)
-        weight[np.isnan(weight) & (y < 0)] = 1
+def _weights(name: str, cells: Any, decimal: str, y: Array) -> Array:
+    weight, unreadable = read_numbers(cells, decimal)
+    weight = np.where(np.isnan(weight) & ~unreadable & (y < 0), 1, weight)
     if not (weight >= 0).all():
         raise StudyError(
-            f"The weight “{card.origin.weight}” is blank, negative or unreadable in some rows. "
+            f"The weight “{name}” is blank, negative or unreadable in some rows. "
             "Fill it in, or remove the column."
         )
     return weight
@@ -111,8 +126,9 @@ def _segments(intake: Intake, by: str) -> dict[str, str]:
     written = pa.array(list(rows), pa.string())
     names = pd.Series(read_levels(written, {}), list(rows)).astype("str")
     if names.nunique() > 1 and looks_like_dates(written.filter(names.notna().to_numpy())):
+        form = "%b-%y" if names.dropna().str.fullmatch(r"(?i)[a-z]{3}-\d\d").all() else ""
         try:
-            names[:] = days_of(written, by, None, "").dt.strftime("%Y-%m").to_numpy()
+            names[:] = days_of(written, by, None, form).dt.strftime("%Y-%m").to_numpy()
         except StudyError as error:
             if names.nunique() > MOST_SEGMENTS:  # Fewer, such as quarters, do as they are.
                 problem = str(error).rsplit(". ", 1)[0]
@@ -126,4 +142,6 @@ def _segments(intake: Intake, by: str) -> dict[str, str]:
 
 
 def _in_order(name: str) -> tuple[bool, str]:
-    return name.startswith("("), name.zfill(20) if name.isdigit() else key(name)
+    months = [month.lower() for month in (*calendar.month_name, *calendar.month_abbr)]
+    text = str(months.index(key(name)) % 13) if key(name) in months else key(name)
+    return name.startswith("("), text.zfill(20) if text.isdigit() else text

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from creditstudy.card.card import Card
 from creditstudy.monitoring.counts import Counts
 from creditstudy.monitoring.drift import LARGE, NOTABLE, Drift
 from creditstudy.monitoring.outcomes import Outcomes
 
 MANY_REFERRED = 0.2
-FEWEST, CONVINCING = 5, 100  # Rows of each outcome, for figures at all, and to outweigh drift.
+FEWEST = 10  # Rows with an outcome, for any figure of them.
+CONVINCING = 100  # Rows of each outcome, to outweigh drift.
+BOOKED = 0.95  # Where so many rows with outcomes pass, they are the loans that were granted.
 
 
 @dataclass(repr=False)
@@ -18,6 +22,7 @@ class Checkup:
     segments: dict[str, "Checkup"] = field(default_factory=dict)
     other_outcomes: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # How the batch was read.
+    apart: bool = False  # A segment other than a period, which differs from the whole by nature.
 
     def __repr__(self) -> str:
         return f"<{self.rows:,} applications: {self.advice}>"
@@ -49,17 +54,23 @@ class Checkup:
 
     @cached_property
     def outcomes(self) -> Outcomes | None:
-        judged = self.counts.rows[:2].sum(axis=1)
-        return Outcomes(self.counts) if judged.min() >= FEWEST else None
+        return Outcomes(self.counts) if self.counts.rows[:2].sum() >= FEWEST else None
+
+    @property
+    def booked(self) -> bool:
+        """Whether the cut-off has picked the rows, so that they must differ from training."""
+        passed = self.counts.weight[:, self.counts.points >= self.card.cutoff].sum()
+        below = [band for band in self.card.bands if (band.up_to or np.inf) < self.card.cutoff]
+        return bool(self.outcomes and below and passed >= BOOKED * self.counts.weight.sum())
 
     @property
     def finding(self) -> str:
-        """The gravest of: ranking, referrals, calibration and drift; or nothing."""
+        """The gravest of: referrals, ranking, calibration and drift; or nothing."""
         found = {
             "referrals": self.referred >= MANY_REFERRED,
             "ranking": self.outcomes and self.outcomes.ranks_worse,
             "calibration": self.outcomes and self.outcomes.mispredicts,
-            "drift": self.drift.largest > NOTABLE,
+            "drift": self.drift.largest > NOTABLE and not (self.apart or self.booked),
         }
         return next((name for name in found if found[name]), "")
 

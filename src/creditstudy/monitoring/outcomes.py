@@ -15,6 +15,8 @@ from creditstudy.solvers.metrics import Z95, Interval
 
 LEVEL = 0.01  # Of each test. A finding must also be large enough to matter:
 LOST_AUC, WRONG_RATE = 0.05, 0.25  # The second is a share of the expected rate.
+FEWEST = 5  # Rows of each outcome, for an AUC.
+UNKNOWN = Interval(np.nan, np.nan, np.nan)
 
 
 class Outcomes:
@@ -23,9 +25,10 @@ class Outcomes:
         self.rows, self.fewest = int(counts.rows[:2].sum()), int(counts.rows[:2].sum(axis=1).min())
         both, risk = bad + good, 1 - card.probability(counts.points)
         sizes = np.array([counts.effective(0), counts.effective(1)])
-        self.auc, self.ks = metrics.ranking(bad, good, sizes)
+        self.ranked = self.fewest >= FEWEST
+        self.auc, self.ks = metrics.ranking(bad, good, sizes) if self.ranked else (UNKNOWN, UNKNOWN)
         self.before = _in_development(card)
-        self.promised = metrics.ranking(both * risk, both * (1 - risk), sizes)[0].value
+        self.promised = metrics.ranking(both * risk, both * (1 - risk), sizes + 1)[0].value
         self.expected = float(both @ risk / both.sum())
         self.actual = metrics.wilson(bad.sum() / both.sum(), counts.effective(slice(2)))
         self.bands, self.p_value = _by_band(counts, risk)
@@ -72,7 +75,8 @@ def _by_band(counts: Counts, risk: Array) -> tuple[pd.DataFrame, float]:
     rows, bads, goods = map(total, (counts.rows[:2].sum(axis=0), bad, good))
     expected, spread = total((bad + good) * risk), total((bad + good) * risk * (1 - risk))
     # A row adds the square of its weight to the variance, and weights may differ by outcome.
-    heavy = [counts.squares[k].sum() / counts.weight[k].sum() for k in (0, 1)]
+    kinds = (k if counts.weight[k].any() else 1 - k for k in (0, 1))
+    heavy = [counts.squares[k].sum() / counts.weight[k].sum() for k in kinds]
     variance = total((bad + good) * risk * (1 - risk) * (heavy[0] * (1 - risk) + heavy[1] * risk))
     if card.bands:  # The training rows told each band's rate only so well.
         taught = np.array([(b.good or 0) + (b.bad or 0) for b in card.bands])

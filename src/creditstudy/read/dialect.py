@@ -5,20 +5,21 @@ import re
 import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
-from clevercsv import Detector
 
 from creditstudy.errors import StudyError
 from creditstudy.read.formats import READABLE, File
 
 SAMPLE = 8000  # Bytes. More take longer, and were no more accurate.
+NOT_PLAIN = "\ufffd\ufeff\0"  # An undecodable byte, a byte order mark, or half of UTF-16.
 
 
 def encoding_of(file: File) -> str:
-    """chardet's answer for the first stretch of the file that is not plain ASCII."""
+    """chardet's answer for the first stretch of the file that is not plain UTF-8."""
     with file.open() as stream:
-        for block in iter(lambda: stream.read(SAMPLE) + stream.readline(SAMPLE), b""):
-            if not block.isascii() or b"\0" in block:
-                if found := chardet.detect(block)["encoding"]:
+        for block in iter(lambda: stream.read(SAMPLE) + stream.readline(), b""):
+            text = block.decode(errors="replace")
+            if any(sign in text for sign in NOT_PLAIN):
+                if found := chardet.detect(block[: 2 * SAMPLE])["encoding"]:
                     return found.lower()
                 raise StudyError(f"its format is unknown. {READABLE}")
     return "utf-8"
@@ -26,6 +27,8 @@ def encoding_of(file: File) -> str:
 
 def separator_of(lines: list[str]) -> str:
     """CleverCSV's answer. A file of one column has no separator, and any will do."""
+    from clevercsv import Detector  # Slow to import, and only text files need it.
+
     sample = "".join(lines)[:50_000].replace("\0", "")
     spaced = all(" " in line for line in sample.strip().splitlines()[-3:])  # Not just the names.
     dialect = Detector().detect(sample, delimiters=list(",;\t| " if spaced else ",;\t|"))

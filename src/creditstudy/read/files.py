@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -27,7 +27,8 @@ DAMAGE = (csv.Error, CalamineError, pa.ArrowException, BadZipFile, EOFError, zli
 class Source:
     """A data file: its column names, how it was read, and its rows in batches.
 
-    With `every_row`, a row below the header that is even remotely like data is kept.
+    With `every_row`, a row below the header that is even remotely like data is kept. `levels` are
+    those that a model knows in each of its columns.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Source:
         encoding: str = "",
         separator: str = "",
         every_row: bool = False,
+        levels: Mapping[str, Sequence[str]] = {},
     ) -> None:
         if not path.is_file():
             raise StudyError(f"There is no file {path}. Check the path.")
@@ -50,7 +52,7 @@ class Source:
             elif kind == "workbook":
                 opened = open_workbook(file, sheet, lay_out)
             elif kind == "Parquet" or kind in STATISTICAL:
-                opened = open_typed(file, kind)
+                opened = open_typed(file, kind, levels)
             else:
                 raise StudyError(f"its format is {kind}, which is not supported. {READABLE}")
         self.layout, self._batches, self._kind, self.sheet, self.encoding, self.separator = opened

@@ -59,15 +59,23 @@ def new_marks(cells: Mapping[str, Any], usual: Mapping[str, Usual], stated: str)
     for name in usual:
         if is_typed(cells[name]) or not _has_marks(cells[name]):
             continue
-        if usual[name].decimal == "." and _plainly_points(cells[name]):
+        if usual[name].decimal == "." and _plainly_points(cells[name], usual[name]):
             marks[name] = "."
             continue
-        spelled = Spellings(
-            sample(cells[name].filter(pc.match_substring_regex(cells[name], "[.,]")))
-        )
-        if mark := own_mark(name, spelled):
+        marked = cells[name].filter(pc.match_substring_regex(cells[name], "[.,]"))
+        spelled = Spellings(sample(marked))
+        mark, unclear = own_mark(name, spelled), spelled.evidence()["?"]
+        # Among thousands, 32.419 many times over and 5.78 may be 32,419 and 5,780.
+        if usual[name].thousands and unclear.mean() > 0.5 and mark in _written(spelled):
+            mark = ""
+        if len(_written(spelled)) > 1 and (usual[name].thousands or not mark):
+            raise StudyError(
+                f"“{name}” has numbers like 1.250 and like 1,250, so no decimal mark reads them "
+                "all. Write them one way throughout."
+            )
+        if mark:
             marks[name] = mark
-        elif spelled.evidence()["?"].any():
+        elif unclear.any():
             doubtful[name] = spelled
     shown = set(marks.values())
     others = shown.pop() if len(shown) == 1 else ""
@@ -82,18 +90,22 @@ def _has_marks(cells: Any) -> bool:
     return any(b"." in raw or b"," in raw for raw in map(bytes, filter(None, buffers)))
 
 
-def _plainly_points(cells: Any) -> bool:
-    """The usual case: several of the first cells are like 12.5, and none has a comma."""
+def _plainly_points(cells: Any, usual: Usual) -> bool:
+    """The usual case: many of the first cells are like 12.5, and none has a comma."""
     first = cells[:200]
     points = pc.sum(pc.match_substring_regex(first, r"^-?\d+\.(\d\d?|\d{4,})$")).as_py() or 0
-    return points >= 5 and not pc.any(pc.match_substring(first, ",")).as_py()
+    enough = points >= (100 if usual.thousands else 5)
+    return enough and not pc.any(pc.match_substring(first, ",")).as_py()
+
+
+def _written(spelled: Spellings) -> set[str]:
+    """The marks in the ambiguous cells."""
+    digits = spelled.digits.filter(spelled.evidence()["?"])
+    return {mark for mark in ".," if pc.any(pc.match_substring(digits, mark)).as_py()}
 
 
 def _likely_mark(name: str, spelled: Spellings, usual: Usual, others: str) -> str:
-    digits = spelled.digits.filter(spelled.evidence()["?"])
-    written = {mark for mark in ".," if pc.any(pc.match_substring(digits, mark)).as_py()}
-    if len(written) > 1:  # As in 1.250 and 2,500.
-        return others or usual.decimal
+    digits, written = spelled.digits.filter(spelled.evidence()["?"]), _written(spelled)
     (as_decimal,), (as_thousands,) = written, set(".,") - written
     large = pc.replace_substring_regex(digits, r"\D", "").cast("float64")
     if np.median(large) > usual.largest:

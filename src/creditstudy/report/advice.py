@@ -21,8 +21,8 @@ def summary(c: Checkup) -> None:
     if c.segments:
         alarmed = [name for name, part in c.segments.items() if part.finding]
         say(
-            f"Of {count(len(c.segments), 'segment')}, {listed(alarmed, 12) or 'none'} would raise "
-            "an alarm alone.",
+            f"Of {count(len(c.segments), 'segment')}, {listed(alarmed, 12) or 'none'} showed a "
+            "change that matters.",
             lead="Segments.",
         )
 
@@ -58,6 +58,8 @@ def cause(c: Checkup) -> str:
     if not c.card.bands:
         seen = "the outcomes show" if known else "the batch shows"
         return f"{seen} no fault, though the model has no counts to measure drift by"
+    if c.booked:
+        return "these loans, nearly all above the cut-off, show no fault in its predictions"
     if slight := [name for name, shift in drift.shifts.items() if shift.excess]:
         psi = drift.shifts[slight[0]].psi
         return f"“{slight[0]}” has shifted (PSI {psi:.3f}), but nothing by enough to matter"
@@ -83,7 +85,7 @@ def _figures(c: Checkup) -> list[tuple[str, str, str]]:
         found.append(("Score PSI", f"{score.psi:.3f}", f"{score.by_chance:.3f} by sampling alone"))
     if known := c.outcomes:
         then = f"{known.before[0].value:.3f} in development" if known.before else ""
-        found.append(("AUC", f"{known.auc.value:.3f}", then))
+        found += [("AUC", f"{known.auc.value:.3f}", then)] if known.ranked else []
         expected = f"{percent(known.expected, 1)} expected"
         found.append(("Bad rate", percent(known.actual.value, 1), expected))
     return found
@@ -94,9 +96,13 @@ def movement(c: Checkup) -> str:
     than = "everyone who applied in training" if c.drift.everyone else "the training rows"
     way = "higher" if score.points > 0 else "lower"
     text = f"The average score is {abs(score.points):.1f} points {way} than that of {than}."
-    if shifts:
+    if abs(score.points) < 0.05:
+        text = f"The average score is the same as that of {than}."
+    elif shifts:
         most = max(shifts, key=lambda name: abs(shifts[name].points))
         text += f" “{most}” moves it most, by {shifts[most].points:+.1f}.".replace("by -", "by −")
+    if c.booked:
+        return f"{text} Nearly all pass the cut-off, so such a shift is to be expected."
     if real := [name for name, shift in shifts.items() if shift.excess]:
         return f"{text} Shifted by more than sampling explains: {listed(real)}."
     return (
@@ -118,6 +124,8 @@ def decisions(c: Checkup) -> str:
 def ranking(c: Checkup) -> str:
     known = c.outcomes
     assert known
+    if not known.ranked:
+        return f"Of the {known.rows:,} rows with an outcome, too few are of one kind for an AUC."
     text = f"On the {known.rows:,} rows with an outcome the AUC is {known.auc}"
     if not known.before:
         return f"{text}; the points promise {known.promised:.3f}."
@@ -142,12 +150,15 @@ def unknown(c: Checkup) -> str:
     bad, good, rest = c.counts.rows.sum(axis=1).astype(int).tolist()
     values = f" These count as none: {listed(c.other_outcomes)}." if c.other_outcomes else ""
     if c.outcomes:
-        return f"{count(rest, 'row')} had no outcome.{values}" if rest else ""
+        early = (
+            " If those are still to come, the first may not be typical."
+            if rest > bad + good
+            else ""
+        )
+        return f"{count(rest, 'row')} had no outcome.{values}{early}" if rest else ""
     if bad or good:
         return f"{good:,} good and {bad:,} bad rows are too few to judge by.{values}"
-    return (
-        f"The batch has none in “{c.card.target}”, so it cannot show how well the model predicts."
-    )
+    return f"“{c.card.target}” gives none, so the batch cannot test the predictions.{values}"
 
 
 def metrics(c: Checkup) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def unjudged(v: Verdict) -> str:
     text = (
         f"The rule approves {percent(v.share('passes', rows))} of the {rows}, against "
         f"{percent(v.share('passes', train))} of the {train}: {percent(v.share('passes'))} of "
-        "everyone who applied."
+        f"everyone who applied{', the hold-out included' if v.data.test else ''}."
     )
     if len(gaps):
         way = "more" if gaps.sum() > 0 else "fewer"

@@ -13,7 +13,7 @@ NAMES = {
 DIRECTIONS = {
     "up": "A higher or later value of “{}” goes with fewer bad outcomes.",
     "down": "A lower or earlier value of “{}” goes with fewer bad outcomes.",
-    "unordered": "The levels of “{}” have no order, so they go by their training bad rates.",
+    "unordered": "The levels of “{}” have no clear order, so they go by their bad rates.",
 }
 
 

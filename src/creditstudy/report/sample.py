@@ -5,6 +5,7 @@ import re
 from creditstudy.bins import level_rows
 from creditstudy.data import split
 from creditstudy.data.dataset import Data
+from creditstudy.data.outcome import UNNAMED
 from creditstudy.errors import count, listed
 from creditstudy.features.fine import MAX_LEVELS
 from creditstudy.report.show import percent
@@ -27,7 +28,10 @@ def left_out(data: Data) -> list[str]:
     if any(why not in ("empty", "constant") and "the study" not in why for why in kinds):
         found.append("To put a column back, name it in “keep” (--keep COLUMN).")
     for why, rows in data.set_aside.items():
-        values = ", ".join(f"{n:,} {value}" for value, n in data.other_outcomes.items())
+        values = ", ".join(
+            f"{n:,} {value.strip('()') if value in UNNAMED else listed([value])}"
+            for value, n in data.other_outcomes.items()
+        )
         which = f" ({values})" if why == split.UNJUDGED else ""
         found.append(f"{count(rows, 'row')} set aside: {why}{which}. {REVERSALS[why]}")
     if crowded := _crowded(data):

@@ -1,5 +1,6 @@
 """What could make a report's figures mislead. Every sentence is computed from its results."""
 
+from creditstudy.data.exclusions import UNCLEAR_WEIGHT
 from creditstudy.errors import listed
 from creditstudy.features.candidates import MAX_COLUMNS
 from creditstudy.models.cutoff import aim
@@ -49,6 +50,11 @@ def alarms(v: Verdict) -> list[str]:
         found.append(
             f"{name.capitalize()} does not hold up: its AUC falls from {auc.value:.2f} on the "
             f"training rows to {holdout.value:.2f} on the hold-out."
+        )
+    if unclear := [column for column, why in data.excluded.items() if why == UNCLEAR_WEIGHT]:
+        found.append(
+            f"If {listed(unclear)} is a sampling weight, every rate here is wrong: name it with "
+            "--weight. If it is not, use --keep or --drop."
         )
     if data.leaks:
         found.append(

@@ -61,8 +61,8 @@ def rules(nested: Nested, costs: Costs | None) -> pd.DataFrame:
 
 def trade_off(nested: Nested, card: Card, costs: Costs | None) -> pd.DataFrame:
     """What fixed cut-offs would do to the nested predictions, indexed by points."""
-    chances = metrics.cuts(nested.p, 50, nested.weight)
-    chances = [chances[0], *chances[4::5], chances[-1]]  # The tenths, and nearly both ends.
+    cuts = metrics.cuts(nested.p, 50, nested.weight)
+    chances = [cuts[0], *cuts[4::5], cuts[-1]]  # The tenths, and nearly both ends.
     cutoffs = sorted({*map(card.points_for, chances), card.cutoff})
     effects = [
         effect(nested.rows, (nested.p >= card.probability(c)) & ~nested.referred, costs)

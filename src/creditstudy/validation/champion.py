@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from creditstudy.arrays import Array
 from creditstudy.bins import Bins
@@ -13,6 +14,7 @@ from creditstudy.data.rows import Rows
 from creditstudy.settings import Study
 from creditstudy.solvers import metrics
 from creditstudy.solvers.metrics import Interval
+from creditstudy.solvers.shapes import Shape
 from creditstudy.validation.nested import Nested, auc_within
 
 FEWEST = 5  # Rows of each outcome that have the champion's score.
@@ -55,15 +57,13 @@ def ranker(rows: Rows, study: Study) -> Ranker:
     values = rows.champion
     assert values is not None
     if values.dtype == "category":
-        order = study.order.get(study.champion, [])
-        order = max(order, order_of("grade", list(values.cat.categories)), key=len)
+        counts = pd.DataFrame({"rows": 1, "good": rows.weight * rows.y, "all": rows.weight})
+        counts = counts.groupby(values).sum()
+        common = counts[counts["rows"] >= study.rare_rows]
+        orders = [study.order.get(study.champion, []), order_of("grade", list(counts.index))]
+        order = max((each for each in orders if _fits(each, common)), key=len, default=[])
         if not order:
-            sums = (
-                pd.DataFrame({"good": rows.weight * rows.y, "all": rows.weight})
-                .groupby(values)
-                .sum()
-            )
-            rates = (sums["good"] + 1 - rows.bad_rate) / (sums["all"] + 1)
+            rates = (counts["good"] + 1 - rows.bad_rate) / (counts["all"] + 1)
             return Ranker(lambda v: v.map(rates).to_numpy(float, na_value=np.nan), "unordered")
 
     def places(v: pd.Series) -> Array:
@@ -77,6 +77,20 @@ def ranker(rows: Rows, study: Study) -> Ranker:
     judged = len(np.unique(rows.y[known])) == 2
     falls = judged and metrics.auc(rows.y[known], x[known], rows.weight[known]) < 0.5
     return Ranker(lambda v: -places(v) if falls else places(v), "down" if falls else "up")
+
+
+def _fits(order: list[str], counts: pd.DataFrame) -> bool:
+    """Whether an order holds every common grade, and their bad rates could well run along it."""
+    if len(counts) < 2 or not set(counts.index) <= set(order):
+        return bool(order) and len(counts) < 2
+    good, both = counts.loc[[g for g in order if g in counts.index], ["good", "all"]].to_numpy().T
+    misfits = []
+    for rising in (True, False):
+        rate = Shape(rising, len(good)).nearest(good / both, both).clip(1e-9, 1 - 1e-9)
+        misfit = np.sum((good - both * rate) ** 2 / (both * rate * (1 - rate)))
+        misfits.append((misfit, max(len(rate) - len(np.unique(rate)), 1)))
+    misfit, freedom = min(misfits)
+    return bool(chdtrc(freedom, misfit) > 0.01)
 
 
 def nested_contest(nested: Nested, study: Study) -> Contest | None:
