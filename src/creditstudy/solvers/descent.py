@@ -15,7 +15,7 @@ def sigmoid(z: Array) -> Array:
 
 def cross_entropy(z: Array, y: Array) -> Array:
     """Each row's -log P(y), straight from the log-odds z: exp only sees numbers <= 0."""
-    return np.log1p(np.exp(-np.abs(z))) + np.maximum(z, 0) - y * z
+    return np.log(1 + np.exp(-np.abs(z))) + np.maximum(z, 0) - y * z
 
 
 def loss_and_gradient(

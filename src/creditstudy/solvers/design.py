@@ -148,6 +148,11 @@ def standardize(X: Array, row_weight: Array | float = 1) -> tuple[Dense, Array]:
     return Dense(matrix), back
 
 
+def whitener(gram: Array) -> Array:
+    """The lower triangular A for which A @ gram @ A.T is the identity. Takes stacks too."""
+    return np.linalg.inv(np.linalg.cholesky(gram))
+
+
 def independent(gram: Array, floor: float) -> Array:
     """Which columns are not combinations of those before them, given X.T @ X."""
     try:

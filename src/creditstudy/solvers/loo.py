@@ -18,7 +18,7 @@ import numpy as np
 from creditstudy.arrays import Array
 from creditstudy.errors import StudyError
 from creditstudy.solvers.descent import sigmoid
-from creditstudy.solvers.design import Dense, Design, standardize
+from creditstudy.solvers.design import Dense, Design, standardize, whitener
 from creditstudy.solvers.newton import Fit, hessian, identified, newton, regress, variance
 
 TILE_FOLDS, TILE_ROWS = 192, 512  # A tile of this size stays in the processor's cache.
@@ -93,7 +93,7 @@ def held_out(
     """
     # 1. One step for every fold.
     weight = np.ones(len(y)) * row_weight
-    whiten = np.linalg.inv(np.linalg.cholesky(hessian(X, fit.log_odds, l2, weight))).T
+    whiten = whitener(hessian(X, fit.log_odds, l2, weight)).T
     Z = X.times(whiten)
     chunks = (Z.rows(slice(i, i + 8192)) for i in range(0, len(y), 8192))
     reach = np.concatenate([_dots(chunk, chunk) for chunk in chunks])

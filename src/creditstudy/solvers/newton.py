@@ -11,6 +11,10 @@ from creditstudy.solvers.design import Dense, Design, independent, standardize
 ALIASED = 1e-11  # A column with less than this share of its variance left is a combination.
 MAX_STEPS = 200
 OPTIMISM = 3  # All later steps together are taken to gain at most this many times the last promise.
+# A row's part in the Hessian is renewed once its log-odds have drifted so far. The looser drift
+# slows only the last digits of the weights, which a search does not read.
+DRIFT, LOOSE_DRIFT = 1e-4, 0.2
+FEW = 0.25  # Renewing more than this share of the rows costs as much as starting afresh.
 
 
 @dataclass
@@ -46,10 +50,12 @@ def newton(
     row_weight: Array | float = 1,
     within: float = 1e-7,
     goal: float = np.inf,
+    curvature: Array | None = None,
 ) -> Fit:
     """Fit until a step promises to lower the deviance by less than `within`, and take it.
 
-    A search can give a `goal`: the fit is abandoned once that deviance is out of reach.
+    A search can give a `goal`: the fit is abandoned once that deviance is out of reach. It can
+    also give the `curvature` at the start, which then serves for rows that move little.
     """
 
     def evaluate(w: Array) -> tuple[Array, float, float]:
@@ -57,12 +63,21 @@ def newton(
         deviance = 2 * float((row_weight * cross_entropy(z, y)).sum())
         return z, deviance, deviance + float((l2 * w) @ w)
 
+    row_weight = np.ones(len(y)) * row_weight
     weights = np.zeros(X.width) if start is None else start
     log_odds, deviance, objective = evaluate(weights)
+    as_at, drift = log_odds, DRIFT if curvature is None else LOOSE_DRIFT
     for count in range(MAX_STEPS):
         # 1. The step to the bottom of the local quadratic, and the fall it promises.
         gradient = X.tdot(row_weight * (y - sigmoid(log_odds))) - l2 * weights
-        curvature = hessian(X, log_odds, l2, row_weight)
+        moved = np.abs(log_odds - as_at) > drift
+        if curvature is None or moved.mean() > FEW:
+            curvature, as_at = hessian(X, log_odds, l2, row_weight), log_odds
+        elif moved.any():  # Under separation, a few rows go on moving long after the rest.
+            change = variance(log_odds[moved]) - variance(as_at[moved])
+            rows = X.rows(moved)
+            curvature = curvature + (rows.T * (change * row_weight[moved])) @ rows
+            as_at = np.where(moved, log_odds, as_at)
         step = np.linalg.solve(curvature, gradient)
         promised = gradient @ step
         # 2. Halve the step until it does not go uphill.

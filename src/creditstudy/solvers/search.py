@@ -8,14 +8,16 @@ import numpy as np
 
 from creditstudy.arrays import Array
 from creditstudy.solvers.descent import cross_entropy, sigmoid
-from creditstudy.solvers.design import Dense, independent, standardize
-from creditstudy.solvers.newton import ALIASED, Fit, Regression, hessian, newton, regress, variance
+from creditstudy.solvers.design import Dense, independent, standardize, whitener
+from creditstudy.solvers.newton import ALIASED, Fit, hessian, newton, variance
 
 Term = tuple[int, ...]  # One block's number, or two for their interaction.
 MAX_TERMS = 30
 MAX_INTERACTION_WIDTH = 60
 STRIDES = (1, 2.5)  # Where along a candidate's Newton direction the deviance is measured.
 GENEROSITY, ALLOWANCE = 1.3, 1  # Margins on that fall, so that screening seldom drops the winner.
+SURE = 5  # Log-odds beyond this may be the work of separation, and make a poor start.
+RIDGE = 1e-7  # Keeps the Hessian invertible under separation.
 
 
 @dataclass
@@ -71,25 +73,31 @@ def _forward(
         # 1. Fit candidates, the most hopeful first, until none left could be the best.
         tried: list[tuple[float, Term, Array, Fit]] = []
         best = 0.0
-        for hope, term in pool.hopes(basis, fit, y, row_weight):
+        w, old = row_weight * variance(fit.log_odds), basis.shape[1]
+        room = np.empty((old + max(pool.stacks), len(y))).T  # For one candidate after another.
+        room[:, :old] = basis
+        curvature = hessian(Dense(basis), fit.log_odds, RIDGE, row_weight)
+        for hope, term in pool.hopes(basis, fit, curvature, y, row_weight):
             if screen and hope < best:
                 break
-            wider = _widen(basis, columns(blocks, term))
-            df = wider.shape[1] - basis.shape[1]
-            if df:
+            new = _beyond(basis, columns(blocks, term))
+            if df := new.shape[1]:
+                wider = room[:, : old + df]
+                wider[:, old:] = new
                 goal = fit.deviance - 2 * df - best if screen else np.inf
                 start = np.append(fit.weights, np.zeros(df))
-                trial = newton(Dense(wider), y, 0, start, row_weight, goal=goal)
+                known = _bordered(curvature, wider, w)
+                trial = newton(Dense(wider), y, 0, start, row_weight, goal=goal, curvature=known)
                 gain = fit.deviance - trial.deviance - 2 * df
-                tried.append((gain, term, wider, trial))
+                tried.append((gain, term, new, trial))
                 best = max(best, gain)
         if best < 1e-4:
             break
         # 2. Take the best; a tie goes to the earlier column.
         ties = [entry for entry in tried if entry[0] > best - 1e-5]
-        _, term, wider, fit = min(ties, key=lambda entry: (len(entry[1]), sorted(entry[1])))
-        path.append(Step(term, wider.shape[1] - basis.shape[1], fit.deviance + 2 * wider.shape[1]))
-        basis = wider
+        _, term, new, fit = min(ties, key=lambda entry: (len(entry[1]), sorted(entry[1])))
+        basis = np.vstack([basis.T, new.T]).T
+        path.append(Step(term, new.shape[1], fit.deviance + 2 * basis.shape[1]))
         # 3. Marginality: an interaction is a candidate once both its columns are in.
         pool.remove(term)
         pairs = (step.term + term for step in path[1:-1])
@@ -97,14 +105,20 @@ def _forward(
     return path
 
 
-def _widen(basis: Array, new: Array) -> Array:
-    """Add to an orthogonal basis whatever part of the new columns it does not span."""
+def _beyond(basis: Array, new: Array) -> Array:
+    """Orthogonal columns for whatever part of the new ones an orthogonal basis does not span."""
     n = len(basis)
-    new = new - basis @ (basis.T @ new / n)
-    gram = new.T @ new / n
+    rest = new.T - (new.T @ basis / n) @ basis.T
+    gram = rest @ rest.T / n
     keep = independent(gram, ALIASED)
-    unit = np.linalg.inv(np.linalg.cholesky(gram[keep][:, keep])) @ new.T[keep]
-    return np.vstack([basis.T, unit]).T
+    return (whitener(gram[keep][:, keep]) @ rest[keep]).T
+
+
+def _bordered(curvature: Array, wider: Array, w: Array) -> Array:
+    """The Hessian of a wider basis, given that of its first columns."""
+    old = len(curvature)
+    side, corner = np.split(wider.T @ (wider[:, old:] * w[:, None]), [old])
+    return np.block([[curvature, side], [side.T, corner + RIDGE * np.eye(len(corner))]])
 
 
 class _Pool:
@@ -131,7 +145,7 @@ class _Pool:
             del self.terms[width], self.stacks[width]
 
     def hopes(
-        self, basis: Array, fit: Fit, y: Array, row_weight: Array | float
+        self, basis: Array, fit: Fit, curvature: Array, y: Array, row_weight: Array | float
     ) -> list[tuple[float, Term]]:
         """A generous guess at how far each term would lower the AIC, highest first.
 
@@ -139,21 +153,25 @@ class _Pool:
         further out too, since the score statistic underrates outliers and sparse cells.
         """
         w, residual = row_weight * variance(fit.log_odds), row_weight * (y - sigmoid(fit.log_odds))
-        curvature = hessian(Dense(basis), fit.log_odds, 1e-7, row_weight)
-        white = np.linalg.inv(np.linalg.cholesky(curvature)) @ basis.T
-        weighted = (white * w).T
+        whiten, weighted = whitener(curvature), basis * w[:, None]
         moves, shared, dfs = [], [], []
         for width, stack in self.stacks.items():
-            overlap = (stack.reshape(-1, len(y)) @ weighted).reshape(len(stack), width, -1)
+            overlap = stack.reshape(-1, len(y)) @ weighted @ whiten.T
+            overlap = overlap.reshape(len(stack), width, -1)
             information = (stack * w) @ stack.mT - overlap @ overlap.mT + 1e-6 * np.eye(width)
             step = np.linalg.solve(information, (stack @ residual)[..., None]).mT
             moves.append((step @ stack)[:, 0])
             shared.append((step @ overlap)[:, 0])
             pivots = np.linalg.cholesky(information).diagonal(axis1=1, axis2=2)
             dfs.append((pivots > 0.01).sum(axis=1))
-        move = np.vstack(moves) - np.vstack(shared) @ white
+        # From here single precision is enough for a guess.
+        common, span, start, good, weight = (
+            np.asarray(each, np.float32)
+            for each in (np.vstack(shared) @ whiten, basis, fit.log_odds, y, row_weight)
+        )
+        move = np.vstack(moves, dtype=np.float32) - common @ span.T
         falls = [
-            fit.deviance - 2 * (row_weight * cross_entropy(fit.log_odds + k * move, y)).sum(axis=1)
+            fit.deviance - 2 * (weight * cross_entropy(start + k * move, good)).sum(axis=1)
             for k in STRIDES
         ]
         fall = np.max([move @ residual, *falls], axis=0)
@@ -166,16 +184,23 @@ def type_two(
     blocks: list[Array], terms: list[Term], y: Array, row_weight: Array | float = 1
 ) -> list[tuple[float, int]]:
     """Each term's likelihood ratio and df, after all other terms that do not contain it."""
+    X = standardize(matrix(blocks, terms, len(y)))[0]
+    owners = [(), *(term for term in terms for _ in columns(blocks, term).T)]
+    gram = X.matrix.T @ X.matrix
+    pull = X.tdot(np.clip(newton(X, y, RIDGE, row_weight=row_weight).log_odds, -SURE, SURE))
 
     @cache
-    def fit(some: frozenset[Term]) -> Regression:
-        return regress(
-            matrix(blocks, [term for term in terms if term in some], len(y)), y, row_weight
-        )
+    def fit(without: frozenset[Term]) -> tuple[float, int]:
+        """The deviance and the rank. It starts as near as it can to the whole model."""
+        keep = np.flatnonzero([term not in without for term in owners])
+        keep = keep[independent(gram[keep][:, keep], ALIASED * len(y))]
+        some, start = Dense(X.matrix[:, keep]), np.linalg.solve(gram[keep][:, keep], pull[keep])
+        curvature = hessian(some, some.dot(start), 0, row_weight)
+        return newton(some, y, 0, start, row_weight, curvature=curvature).deviance, len(keep)
 
     tests = []
     for term in terms:
-        others = frozenset(other for other in terms if not set(term) <= set(other))
-        small, large = fit(others), fit(others | {term})
-        tests.append((max(small.deviance - large.deviance, 0), large.rank - small.rank))
+        higher = frozenset(other for other in terms if set(term) < set(other))
+        (small, low), (large, high) = fit(higher | {term}), fit(higher)
+        tests.append((max(small - large, 0), high - low))
     return tests
