@@ -11,6 +11,7 @@ one-step Newton estimate. Putting each estimate into the right-hand side converg
 """
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from creditstudy.solvers.newton import Fit, hessian, identified, newton, regress
 
 TILE_FOLDS, TILE_ROWS = 192, 512  # A tile of this size stays in the processor's cache.
 OUTLIERS = 16  # How many of the most influential rows are watched for a large swing.
+GENTLE = 0.1  # Over a swing this small, the sigmoid's derivatives hardly change.
 SLOW = 0.6  # A fold whose steps shrink by less than this is cheaper to refit.
 # What a further round would add, as a share of the foreseen one: so much per ratio of successive
 # steps, so much per unit of swing, and no more than a cap. These are margins, set so that random
@@ -104,21 +106,32 @@ def held_out(
     if tolerance == np.inf:
         return sigmoid(log_odds), 0
 
-    # 2. Iterate the folds whose second-order error may exceed the tolerance. That error grows
+    # 2. Find the folds whose second-order error may exceed the tolerance. That error grows
     # with the furthest that any row's log-odds swing: the left-out row's, or an outlier's.
     outliers = Z.rows(np.argsort(leverage * np.sqrt(reach))[-OUTLIERS:])
     swing = np.abs(pull) * np.maximum(reach, np.abs(Z.dot(outliers.T)).max(axis=1))
     hard = leverage > 0.5
     if fit.separated:  # A perfectly classified row may be so only because it was in the fit.
         hard |= (leverage > 0.02) & (np.abs(fit.log_odds) > 12)
-    doubtful = np.flatnonzero(~hard & (_slope(log_odds, move) * np.abs(move) * swing > tolerance))
-    if len(doubtful):
-        curvature = np.eye(X.width) - (whiten.T * l2) @ whiten  # Z' W Z
-        log_odds[doubtful] = _iterate(
-            Z, y, weight, fit.log_odds, curvature, doubtful, swing, tolerance
-        )
+    slope = _slope(log_odds, move)
+    doubtful = ~hard & (slope * np.abs(move) * swing > tolerance)
 
-    # 3. Refit the few that are left.
+    # 3. Where they swing little, the curve is a parabola but for a cubic term that can be bounded.
+    cubic = np.abs(move) * swing**2 / (6 * (1 - leverage))
+    folds = np.flatnonzero(doubtful & (swing < GENTLE) & (slope * cubic < tolerance))
+    if len(folds) > X.width**2 / 2:  # For fewer, a pass over the rows for each is cheaper.
+        curve = pull[folds, None] ** 2 * _parabola(Z, weight, fit.log_odds, folds)
+        kept = 1 - leverage[folds]
+        echo = 2 * _dots(curve, curve) / np.abs(pull[folds] * kept**3)  # A second round's effect.
+        log_odds[folds] -= _dots(Z.rows(folds), curve) / kept
+        doubtful[folds] = slope[folds] * (cubic[folds] + echo) > tolerance
+
+    # 4. Iterate the rest.
+    if len(folds := np.flatnonzero(doubtful)):
+        curvature = np.eye(X.width) - (whiten.T * l2) @ whiten  # Z' W Z
+        log_odds[folds] = _iterate(Z, y, weight, fit.log_odds, curvature, folds, swing, tolerance)
+
+    # 5. Refit the few that are left.
     p, separated = sigmoid(log_odds), np.full(len(y), fit.separated)
     for row in np.flatnonzero(hard | np.isnan(p)).tolist():
         warm = not fit.separated and leverage[row] < 0.999
@@ -129,6 +142,26 @@ def held_out(
 def _slope(log_odds: Array, within: Array) -> Array:
     """The steepest the sigmoid gets within some distance of the log-odds."""
     return variance(np.maximum(np.abs(log_odds) - np.abs(within), 0))
+
+
+def _parabola(Z: Design, weight: Array, log_odds: Array, folds: Array) -> Array:
+    """For each fold i, the sum over the other rows of z_j * p_j'' / 2 * (z_j' z_i)^2.
+
+    Written out, the square is a sum over pairs of columns, so all folds share one pass.
+    """
+    bow = weight * variance(log_odds) * (0.5 - sigmoid(log_odds))
+    a, b = np.triu_indices(Z.width)
+
+    def tiles(rows: Array) -> Iterator[tuple[Array, Array, Array]]:
+        for i in range(0, len(rows), TILE_FOLDS):
+            some = rows[i : i + TILE_FOLDS]
+            z = Z.rows(some).T.astype(np.float32, order="C")
+            yield z, z[a] * z[b], z * bow[some].astype(np.float32)
+
+    moments = sum(bowed @ pairs.T for _, pairs, bowed in tiles(np.arange(len(bow))))
+    moments *= np.where(a == b, 1, 2)
+    sums = [moments @ pairs - bowed * _dots(z.T, z.T) ** 2 for z, pairs, bowed in tiles(folds)]
+    return np.hstack(sums).T
 
 
 def _iterate(

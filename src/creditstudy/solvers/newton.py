@@ -66,18 +66,18 @@ def newton(
     row_weight = np.ones(len(y)) * row_weight
     weights = np.zeros(X.width) if start is None else start
     log_odds, deviance, objective = evaluate(weights)
-    as_at, drift = log_odds, DRIFT if curvature is None else LOOSE_DRIFT
+    as_at, drift = log_odds.copy(), DRIFT if curvature is None else LOOSE_DRIFT
     for count in range(MAX_STEPS):
         # 1. The step to the bottom of the local quadratic, and the fall it promises.
         gradient = X.tdot(row_weight * (y - sigmoid(log_odds))) - l2 * weights
-        moved = np.abs(log_odds - as_at) > drift
-        if curvature is None or moved.mean() > FEW:
-            curvature, as_at = hessian(X, log_odds, l2, row_weight), log_odds
-        elif moved.any():  # Under separation, a few rows go on moving long after the rest.
+        moved = np.flatnonzero(np.abs(log_odds - as_at) > drift)
+        if curvature is None or len(moved) > FEW * len(y):
+            curvature, as_at = hessian(X, log_odds, l2, row_weight), log_odds.copy()
+        elif len(moved):  # Under separation, a few rows go on moving long after the rest.
             change = variance(log_odds[moved]) - variance(as_at[moved])
             rows = X.rows(moved)
             curvature = curvature + (rows.T * (change * row_weight[moved])) @ rows
-            as_at = np.where(moved, log_odds, as_at)
+            as_at[moved] = log_odds[moved]
         step = np.linalg.solve(curvature, gradient)
         promised = gradient @ step
         # 2. Halve the step until it does not go uphill.
