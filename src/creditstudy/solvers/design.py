@@ -12,6 +12,7 @@ from creditstudy.arrays import Array
 
 DENSE_CELLS = 600_000  # Below this size a plain matrix is faster than histograms.
 MAX_CELLS = 450  # In a pack. A two-way histogram of two such packs still fits in the cache.
+SMALL_TRIANGLE = 64  # Halving one of this size saves nothing.
 
 
 @dataclass
@@ -98,7 +99,8 @@ class Binned:
             block = left.T @ counts.reshape(len(left), len(right)) @ right
             table[ends[a] : ends[a + 1], ends[b] : ends[b + 1]] = block
             table[ends[b] : ends[b + 1], ends[a] : ends[a + 1]] = block.T
-        return self.basis.T @ table @ self.basis
+        spread = sparse.csr_array(self.basis.T)  # Mostly zeros: a weight belongs to one column.
+        return spread @ (spread @ table).T
 
     def rows(self, which: Array | slice) -> Array:
         return self.member[which] @ (self.unpack @ self.basis)
@@ -149,8 +151,17 @@ def standardize(X: Array, row_weight: Array | float = 1) -> tuple[Dense, Array]:
 
 
 def whitener(gram: Array) -> Array:
-    """The lower triangular A for which A @ gram @ A.T is the identity. Takes stacks too."""
-    return np.linalg.inv(np.linalg.cholesky(gram))
+    """The lower triangular A for which A @ gram @ A.T is the identity."""
+    return _inverse(np.linalg.cholesky(gram))
+
+
+def _inverse(lower: Array) -> Array:
+    """A triangle's inverse, by halves. NumPy's would multiply all the zeros too."""
+    if len(lower) <= SMALL_TRIANGLE:
+        return np.linalg.inv(lower)
+    half = len(lower) // 2
+    top, bottom = _inverse(lower[:half, :half]), _inverse(lower[half:, half:])
+    return np.block([[top, lower[:half, half:]], [-bottom @ lower[half:, :half] @ top, bottom]])
 
 
 def independent(gram: Array, floor: float) -> Array:
