@@ -7,7 +7,6 @@ import tempfile
 import threading
 from contextlib import ExitStack, suppress
 from importlib import import_module
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from creditstudy.memory import remember, remembering
 from creditstudy.report import findings, results
 from creditstudy.study import open_study
 from creditstudy.validation.nested import MODELS, predict_fold
-from creditstudy.validation.verdict import Verdict, aucs, shorter
+from creditstudy.validation.verdict import Verdict, aucs
 
 _for_good = ExitStack()
 
@@ -72,13 +71,13 @@ def _work_ahead(data: Data) -> None:
     """On the second core, compute what later notebooks will ask for. They report any failure."""
     folds = data.study.folds
     with suppress(Exception):
-        for name in ("stepwise", "ridge", "forest", "scorecard"):
+        aucs(data, "stepwise")
+        MODELS["stepwise"](data.trial()[0], data.recipe)
+        for name in ("ridge", "forest", "scorecard"):
             aucs(data, name)
         for name in reversed(MODELS):  # Backwards, to meet the last notebook half-way.
             for fold in reversed(range(folds)):
                 predict_fold(data.train, name, data.recipe, fold, folds)
-        for recipe, fold in product(reversed(shorter(data)), reversed(range(folds))):
-            predict_fold(data.train, "scorecard", recipe, fold, folds)
 
 
 def save(file: str) -> None:
