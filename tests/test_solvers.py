@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from support import logistic
 
 from creditstudy import SeparationWarning, StudyError, leave_one_out
-from creditstudy.solvers import design, search
+from creditstudy.solvers import design, loo, search
 from creditstudy.solvers.descent import cross_entropy, descend, sigmoid
 from creditstudy.solvers.design import Binned, Dense, standardize
 from creditstudy.solvers.loo import held_out, tolerance_at
@@ -75,6 +75,16 @@ def test_leave_one_out_keeps_its_tolerance_on_large_data():
     moved = np.argsort(np.abs(ours - regress(X, y).predict(X)))
     for row in moved[[-1, -2, -30, -300, -3000, -30_000]]:
         assert ours[row] == pytest.approx(refit(X, y, row), abs=1e-6)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_folds_that_share_a_pass_agree_with_folds_that_are_iterated(shape, monkeypatch):
+    X, y = logistic(2, 2000, 6, shape)
+    weight = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    shared, _ = loo.unchecked_leave_one_out(X, y, 0.1, 1e-6, weight)
+    monkeypatch.setattr(loo, "GENTLE", 0)
+    iterated, _ = loo.unchecked_leave_one_out(X, y, 0.1, 1e-9, weight)
+    assert_allclose(shared, iterated, rtol=0, atol=1e-6)
 
 
 def binned(n):
@@ -144,6 +154,21 @@ def test_aliased_and_huge_columns_change_nothing():
 def test_leave_one_out_refuses_bad_input(X, y, l2):
     with pytest.raises(StudyError):
         leave_one_out(X, y, l2)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_type_two_agrees_with_plain_fits_despite_separation_and_aliasing(seed):
+    X, y = logistic(seed, 400, 3, SHAPES[seed % 4])
+    only_good = (y == 1) & (np.arange(len(y)) < 30)
+    blocks = [X[:, :1], X[:, 1:], np.c_[only_good, X[:, 0] + X[:, 1]]]
+    terms = [(0,), (1,), (2,), (0, 1)]
+    for term, (ratio, df) in zip(terms, search.type_two(blocks, terms, y), strict=True):
+        others = [other for other in terms if not set(term) <= set(other)]
+        small, large = (
+            regress(search.matrix(blocks, some, len(y)), y) for some in (others, [*others, term])
+        )
+        assert ratio == pytest.approx(small.deviance - large.deviance, abs=1e-5)
+        assert df == large.rank - small.rank
 
 
 def test_screening_nearly_always_finds_the_exhaustive_path():

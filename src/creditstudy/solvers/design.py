@@ -12,7 +12,6 @@ from creditstudy.arrays import Array
 
 DENSE_CELLS = 600_000  # Below this size a plain matrix is faster than histograms.
 MAX_CELLS = 450  # In a pack. A two-way histogram of two such packs still fits in the cache.
-SMALL_TRIANGLE = 64  # Halving one of this size saves nothing.
 
 
 @dataclass
@@ -148,20 +147,6 @@ def standardize(X: Array, row_weight: Array | float = 1) -> tuple[Dense, Array]:
     back = np.diag(1 / scale)
     back[0, 1:] = -(X[0] + shift) / scale[1:]
     return Dense(matrix), back
-
-
-def whitener(gram: Array) -> Array:
-    """The lower triangular A for which A @ gram @ A.T is the identity."""
-    return _inverse(np.linalg.cholesky(gram))
-
-
-def _inverse(lower: Array) -> Array:
-    """A triangle's inverse, by halves. NumPy's would multiply all the zeros too."""
-    if len(lower) <= SMALL_TRIANGLE:
-        return np.linalg.inv(lower)
-    half = len(lower) // 2
-    top, bottom = _inverse(lower[:half, :half]), _inverse(lower[half:, half:])
-    return np.block([[top, lower[:half, half:]], [-bottom @ lower[half:, :half] @ top, bottom]])
 
 
 def independent(gram: Array, floor: float) -> Array:

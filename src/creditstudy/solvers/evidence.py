@@ -3,7 +3,7 @@
 import numpy as np
 
 from creditstudy.arrays import Array
-from creditstudy.solvers.design import Design, whitener
+from creditstudy.solvers.design import Design
 from creditstudy.solvers.newton import newton
 
 FIRST_GUESS = 0.05  # Of each group's variance.
@@ -33,9 +33,9 @@ def ridge_by_evidence(
         fit = newton(X, y, l2, weights, weight, within=np.inf)
         curvature, pull = fit.hessian - np.diag(l2), fit.hessian @ fit.weights
         for _ in range(rounds):
-            root = whitener(curvature + np.diag(l2))  # The covariance is root.T @ root.
-            weights = root.T @ (root @ pull)
-            freedom = np.bincount(group, (1 - l2 * (root**2).sum(axis=0))[1:]) + 1e-9
+            covariance = np.linalg.inv(curvature + np.diag(l2))
+            weights = covariance @ pull
+            freedom = np.bincount(group, (1 - l2 * covariance.diagonal())[1:]) + 1e-9
             common = freedom.sum() / (freedom / spread).sum()
             squares = np.bincount(group, weights[1:] ** 2)
             spread = (squares + BORROWED * common) / (freedom + BORROWED)

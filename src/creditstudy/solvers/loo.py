@@ -19,7 +19,7 @@ import numpy as np
 from creditstudy.arrays import Array
 from creditstudy.errors import StudyError
 from creditstudy.solvers.descent import sigmoid
-from creditstudy.solvers.design import Dense, Design, standardize, whitener
+from creditstudy.solvers.design import Dense, Design, standardize
 from creditstudy.solvers.newton import Fit, hessian, identified, newton, regress, variance
 
 TILE_FOLDS, TILE_ROWS = 192, 512  # A tile of this size stays in the processor's cache.
@@ -95,7 +95,7 @@ def held_out(
     """
     # 1. One step for every fold.
     weight = np.ones(len(y)) * row_weight
-    whiten = whitener(hessian(X, fit.log_odds, l2, weight)).T
+    whiten = np.linalg.inv(np.linalg.cholesky(hessian(X, fit.log_odds, l2, weight))).T
     Z = X.times(whiten)
     chunks = (Z.rows(slice(i, i + 8192)) for i in range(0, len(y), 8192))
     reach = np.concatenate([_dots(chunk, chunk) for chunk in chunks])
@@ -145,12 +145,9 @@ def _slope(log_odds: Array, within: Array) -> Array:
 
 
 def _parabola(Z: Design, weight: Array, log_odds: Array, folds: Array) -> Array:
-    """For each fold i, the sum over the other rows of z_j * p_j'' / 2 * (z_j' z_i)^2.
-
-    Written out, the square is a sum over pairs of columns, so all folds share one pass.
-    """
+    """For each fold i, the sum over the other rows of z_j * p_j'' / 2 * (z_j' z_i)^2."""
     bow = weight * variance(log_odds) * (0.5 - sigmoid(log_odds))
-    a, b = np.triu_indices(Z.width)
+    a, b = np.triu_indices(Z.width)  # The square is a sum over these pairs, so folds share a pass.
 
     def tiles(rows: Array) -> Iterator[tuple[Array, Array, Array]]:
         for i in range(0, len(rows), TILE_FOLDS):

@@ -96,6 +96,7 @@ def newton(
             further = evaluate(weights + 3 * step)
             if further[2] < objective:
                 weights, (log_odds, deviance, objective) = weights + 3 * step, further
+    assert curvature is not None
     # At a finite optimum the last step is tiny. Under separation it is still about 1.
     separated = bool(np.abs(log_odds - before).max() > 0.3)
     return Fit(weights, log_odds, deviance, step, curvature, separated)

@@ -8,7 +8,7 @@ import numpy as np
 
 from creditstudy.arrays import Array
 from creditstudy.solvers.descent import cross_entropy, sigmoid
-from creditstudy.solvers.design import Dense, independent, standardize, whitener
+from creditstudy.solvers.design import Dense, independent, standardize
 from creditstudy.solvers.newton import ALIASED, Fit, hessian, newton, variance
 
 Term = tuple[int, ...]  # One block's number, or two for their interaction.
@@ -86,7 +86,8 @@ def _forward(
                 wider[:, old:] = new
                 goal = fit.deviance - 2 * df - best if screen else np.inf
                 start = np.append(fit.weights, np.zeros(df))
-                known = _bordered(curvature, wider, w)
+                side, corner = np.split(wider.T @ (new * w[:, None]), [old])
+                known = np.block([[curvature, side], [side.T, corner + RIDGE * np.eye(df)]])
                 trial = newton(Dense(wider), y, 0, start, row_weight, goal=goal, curvature=known)
                 gain = fit.deviance - trial.deviance - 2 * df
                 tried.append((gain, term, new, trial))
@@ -111,14 +112,7 @@ def _beyond(basis: Array, new: Array) -> Array:
     rest = new.T - (new.T @ basis / n) @ basis.T
     gram = rest @ rest.T / n
     keep = independent(gram, ALIASED)
-    return (whitener(gram[keep][:, keep]) @ rest[keep]).T
-
-
-def _bordered(curvature: Array, wider: Array, w: Array) -> Array:
-    """The Hessian of a wider basis, given that of its first columns."""
-    old = len(curvature)
-    side, corner = np.split(wider.T @ (wider[:, old:] * w[:, None]), [old])
-    return np.block([[curvature, side], [side.T, corner + RIDGE * np.eye(len(corner))]])
+    return (np.linalg.inv(np.linalg.cholesky(gram[keep][:, keep])) @ rest[keep]).T
 
 
 class _Pool:
@@ -153,7 +147,7 @@ class _Pool:
         further out too, since the score statistic underrates outliers and sparse cells.
         """
         w, residual = row_weight * variance(fit.log_odds), row_weight * (y - sigmoid(fit.log_odds))
-        whiten, weighted = whitener(curvature), basis * w[:, None]
+        whiten, weighted = np.linalg.inv(np.linalg.cholesky(curvature)), basis * w[:, None]
         moves, shared, dfs = [], [], []
         for width, stack in self.stacks.items():
             overlap = stack.reshape(-1, len(y)) @ weighted @ whiten.T
