@@ -158,14 +158,13 @@ class _Pool:
             shared.append((step @ overlap)[:, 0])
             pivots = np.linalg.cholesky(information).diagonal(axis1=1, axis2=2)
             dfs.append((pivots > 0.01).sum(axis=1))
-        # From here single precision is enough for a guess.
-        common, span, start, good, weight = (
-            np.asarray(each, np.float32)
-            for each in (np.vstack(shared) @ whiten, basis, fit.log_odds, y, row_weight)
+        move = np.vstack(moves) - np.vstack(shared) @ whiten @ basis.T
+        # Nothing large cancels from here on, so single precision is enough for a guess.
+        start, along, good, weight = (
+            np.asarray(each, np.float32) for each in (fit.log_odds, move, y, row_weight)
         )
-        move = np.vstack(moves, dtype=np.float32) - common @ span.T
         falls = [
-            fit.deviance - 2 * (weight * cross_entropy(start + k * move, good)).sum(axis=1)
+            fit.deviance - 2 * (weight * cross_entropy(start + k * along, good)).sum(axis=1)
             for k in STRIDES
         ]
         fall = np.max([move @ residual, *falls], axis=0)
