@@ -98,7 +98,8 @@ class Binned:
             block = left.T @ counts.reshape(len(left), len(right)) @ right
             table[ends[a] : ends[a + 1], ends[b] : ends[b + 1]] = block
             table[ends[b] : ends[b + 1], ends[a] : ends[a + 1]] = block.T
-        return self.basis.T @ table @ self.basis
+        spread = sparse.csr_array(self.basis.T)  # Mostly zeros: a weight belongs to one column.
+        return spread @ (spread @ table).T
 
     def rows(self, which: Array | slice) -> Array:
         return self.member[which] @ (self.unpack @ self.basis)
