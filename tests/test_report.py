@@ -104,12 +104,12 @@ def test_an_interrupted_run_leaves_the_old_report_and_nothing_else(how, work, tm
     )
     while "01_data" not in process.stdout.readline():
         assert process.poll() is None
-    (kernel,) = process.children(recursive=True)
+    children = process.children(recursive=True)
     assert list(temporary.iterdir())
     process.send_signal(how)
     _, errors = process.communicate(timeout=60)
     assert process.returncode and errors.count("\n") <= 1
-    for child in psutil.wait_procs([kernel], timeout=5)[1]:
+    for child in psutil.wait_procs(children, timeout=5)[1]:
         with suppress(psutil.NoSuchProcess):
             assert child.status() == psutil.STATUS_ZOMBIE
     assert contents(work) == before

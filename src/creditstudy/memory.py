@@ -6,7 +6,9 @@ Nothing is kept outside `remembering()`, and nothing is ever written to disk.
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
+from operator import call
 from typing import Any, ParamSpec, TypeVar
 
 import msgspec
@@ -17,6 +19,8 @@ from xxhash import xxh3_128_digest
 P = ParamSpec("P")
 R = TypeVar("R")
 _results: dict[bytes, Future[Any]] | None = None
+# What computes this thread's results, given a function and its arguments, if not the thread itself.
+delegate: ContextVar[Callable[..., Any]] = ContextVar("delegate", default=call)
 
 
 @contextmanager
@@ -42,7 +46,7 @@ def remembered(function: Callable[P, R]) -> Callable[P, R]:
         first = _results.setdefault(_key(function, args, kwargs), mine)
         if first is mine:
             try:
-                mine.set_result(function(*args, **kwargs))
+                mine.set_result(delegate.get()(function, *args, **kwargs))
             except BaseException as error:
                 mine.set_exception(error)
         return first.result()

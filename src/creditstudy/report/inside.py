@@ -13,17 +13,17 @@ from typing import Any
 import psutil
 import pyarrow
 from IPython.core.interactiveshell import InteractiveShell
+from joblib.externals.loky import ProcessPoolExecutor
 
 from creditstudy import api
 from creditstudy.checks import build
-from creditstudy.data.dataset import Data
 from creditstudy.data.sources import checksums
 from creditstudy.errors import count
 from creditstudy.memory import remember, remembering
 from creditstudy.report import results, sample
+from creditstudy.report.ahead import work_ahead
 from creditstudy.study import open_study
-from creditstudy.validation.nested import MODELS, predict_fold
-from creditstudy.validation.verdict import Verdict, aucs
+from creditstudy.validation.verdict import Verdict
 
 _for_good = ExitStack()
 
@@ -34,7 +34,7 @@ def begin(parent: int, scratch: str) -> None:
 
 
 def _follow(parent: int, scratch: str) -> None:
-    """If the command is killed outright, tidy up for it."""
+    """If the parent is killed outright, tidy up for it."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.status() != psutil.STATUS_ZOMBIE:
@@ -52,8 +52,10 @@ def reset(folder: str) -> None:
     gc.freeze()  # Libraries and remembered results are left: no use searching them for garbage.
 
 
-def prepare(settings: dict[str, Any], file: str) -> str:
+def prepare(settings: dict[str, Any], file: str, scratch: str) -> str:
     """Read the data, and write the study with all that was inferred. Returns an account of it."""
+    second = ProcessPoolExecutor(1, initializer=begin, initargs=(os.getpid(), scratch))
+    second.submit(int)  # It starts with its first job, and can do so while the data is read.
     data = api.from_study(build(settings))
     note = "# Every setting as resolved. Edit it, then run: creditstudy report PATH/study.toml\n"
     Path(file).write_bytes((note + data.study.toml()).encode())
@@ -62,25 +64,12 @@ def prepare(settings: dict[str, Any], file: str) -> str:
     pyarrow.default_memory_pool().release_unused()
     for library in ("seaborn", "sklearn.ensemble"):  # Two threads must not import at once.
         import_module(library)
-    threading.Thread(target=_work_ahead, args=(data,), daemon=True).start()
+    threading.Thread(target=work_ahead, args=(data, second), daemon=True).start()
     size = f"{data.train}, {data.train.X.shape[1]:,} predictors, {data.test or 'no hold-out'}"
     size += "".join(f", {phrase}" for phrase in data.reading if "sheet “" in phrase)
     left_out = "".join(f"\n  - {line}" for line in sample.left_out(data))
     size += f"\n{weighting}" if (weighting := sample.weighting(data)) else ""
     return f"{size}\nLeft out:{left_out}" if left_out else size
-
-
-def _work_ahead(data: Data) -> None:
-    """On the second core, compute what later notebooks will ask for. They report any failure."""
-    folds = data.study.folds
-    with suppress(Exception):
-        aucs(data, "stepwise")
-        MODELS["stepwise"](data.trial()[0], data.recipe)
-        for name in ("ridge", "forest", "scorecard"):
-            aucs(data, name)
-        for name in reversed(MODELS):  # Backwards, to meet the last notebook half-way.
-            for fold in reversed(range(folds)):
-                predict_fold(data.train, name, data.recipe, fold, folds)
 
 
 def save(file: str) -> None:

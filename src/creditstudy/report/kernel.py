@@ -135,6 +135,7 @@ def _stop(manager: Any) -> None:
     if manager.has_kernel:
         with suppress(psutil.NoSuchProcess):
             kernel = psutil.Process(manager.provisioner.pid)
-            for process in [*kernel.children(recursive=True), kernel]:
-                process.kill()
+            for process in kernel.children(recursive=True):
+                process.terminate()  # joblib's trackers ignore this, tidy up and then leave.
+            kernel.kill()
         manager.provisioner.process.wait()

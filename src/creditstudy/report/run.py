@@ -31,7 +31,8 @@ def report(source: str, out: Path | None, **options: Any) -> Path:
 
     with kernel.started() as python:
         resolved = python.folder / "study.toml"
-        print(f"{study.name}: {python.call('prepare', study.settings(), str(resolved))}")
+        account = python.call("prepare", study.settings(), str(resolved), str(python.folder.parent))
+        print(f"{study.name}: {account}")
         study, executed = open_study(resolved), {}
         for name, injected in notebooks.parameters(study).items():
             executed[name] = notebooks.execute(python, paths.chapters()[name], injected)

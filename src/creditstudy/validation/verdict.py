@@ -61,8 +61,8 @@ class Verdict:
         with remembering():  # Every scorecard of a fold starts from that fold's ridge.
             self.card = ship(data)
             model = TABLES[self.recommended](train, recipe)
-            self.nested = {name: Nested(train, name, recipe, folds) for name in MODELS}
             self.shorter = [Nested(train, "scorecard", each, folds) for each in shorter(data)]
+            self.nested = {name: Nested(train, name, recipe, folds) for name in MODELS}
             self.aucs = {name: aucs(data, name) for name in MODELS}
         self.omitted = model.omitted
         self.chosen = self.nested[self.recommended]
