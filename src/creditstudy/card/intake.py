@@ -39,7 +39,7 @@ class Intake:
     ) -> None:
         if decimal not in ("", ".", ","):
             raise StudyError(f"`decimal` must be “.” or “,”, not “{decimal}”.")
-        self.table, self.headers, self.decimal = list(table), headers, decimal
+        self.table, self.known, self.decimal = list(table), headers[0], decimal
         self.source: Source | pd.DataFrame
         if isinstance(applications, str | Path):
             path, expected = Path(applications).expanduser(), [each.name for each in table]
@@ -67,7 +67,7 @@ class Intake:
 
     @property
     def _respellings(self) -> list[str]:
-        return [name for name in self.names if name not in self.headers[0]]
+        return [name for name in self.names if name not in self.known]
 
     def take(self, name: str) -> bool:
         """Read one of training's columns too, if it is there."""
@@ -88,7 +88,7 @@ class Intake:
         return sheet + self.source.skipped()
 
     def __iter__(self) -> Iterator[Batch]:
-        for size, cells in self._cells():
+        for size, cells in self.cells():
             usual = {each.name: each.usual for each in self.table if each.numeric}
             marks = new_marks(cells, self.other_numbers | usual, self.decimal)
             for name in self.other_numbers.keys() & marks.keys():
@@ -98,7 +98,7 @@ class Intake:
                     self.table[j] = replace(each, decimal=marks[each.name])
             yield Batch(size, [each.answers_in(cells[each.name]) for each in self.table], cells)
 
-    def _cells(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def cells(self) -> Iterator[tuple[int, dict[str, Any]]]:
         if isinstance(self.source, Source):
             for batch in self.source.batches():
                 yield len(batch), {name: batch[j] for name, j in self.where.items()}

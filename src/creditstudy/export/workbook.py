@@ -45,6 +45,8 @@ def to_workbook(card: Card) -> bytes:
     both = pd.concat([tests.rename(columns=card.beside), card.score(tests)], axis=1)
     _fill(book.create_sheet("Test applications"), notes, both, [])
     add_calculator(book, card, tests.iloc[0])
+    for sheet in book:
+        sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
     return _undated(book)
 
 

@@ -11,7 +11,7 @@ from creditstudy.report.show import bullets, percent, say, show, table, tiles
 from creditstudy.report.worries import alarms, worries
 from creditstudy.validation.verdict import Verdict
 
-ONE_PAGE = 110  # Rows, printed in two columns.
+TWO_PAGES = 220  # Rows, printed in two columns. More are printed smaller.
 
 
 def summary(verdict: Verdict) -> None:
@@ -57,8 +57,7 @@ def points_table(card: Card) -> None:
             if cells or line.over is not None or line.up_to is not None:
                 html += f"<tr><td>{escape(words)}</td>{cells}</tr>"
         html += "</tbody>"
-    size = "long" if html.count("<tr>") > ONE_PAGE else ""
-    size += " longer" if html.count("<tr>") > 2 * ONE_PAGE else ""
+    size = "long" if html.count("<tr>") > TWO_PAGES else ""
     html = f'<div class="sheet {size}"><table class="points">{html}</table></div>'
     show(html, "The table of points")
 

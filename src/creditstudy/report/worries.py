@@ -126,7 +126,8 @@ def worries(v: Verdict) -> list[str]:
             "The cut-off is provisional. Set “costs”, “approval_rate” or “cutoff” in study.toml "
             "to make it a business choice."
         )
-    if auc.high - auc.low > 0.2 and v.chosen.auc.fewest >= FEW:
+    said = v.chosen.auc.fewest < FEW and v.recommended in v.beats_chance  # In the headline.
+    if auc.high - auc.low > 0.2 and not said:
         found.append(
             f"With only {v.chosen.auc.fewest:,} rows in the smaller class, every figure is very "
             "uncertain."
