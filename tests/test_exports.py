@@ -119,7 +119,9 @@ def test_the_examples_reach_every_line(model):
 def test_the_workbook_holds_the_table_its_gains_and_tests(model):
     written = exported(model, "xlsx")
     assert written == exported(model, "xlsx")
-    sheets = pd.read_excel(io.BytesIO(written), None, header=None, keep_default_na=False)
+    sheets = pd.read_excel(
+        io.BytesIO(written), None, header=None, engine="openpyxl", keep_default_na=False
+    )
     assert sheets["Points"][2][5:].tolist() == [
         p if p is not pd.NA else "" for p in model.table()["points"]
     ]

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import zipfile
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -305,7 +306,7 @@ def test_the_output_is_what_its_name_says(folder, model):
     rows = NEW.assign(loan_id=["=1+1", *NEW["loan_id"][1:]])
     written(folder, rows.to_csv(index=False))
     for name, read in [
-        ("a.xlsx", pd.read_excel),
+        ("a.xlsx", partial(pd.read_excel, engine="calamine")),
         ("a.parquet", pd.read_parquet),
         ("a.csv.gz", pd.read_csv),
     ]:

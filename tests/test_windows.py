@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import tempfile
+import zlib
 
 import pandas as pd
 import pytest
@@ -13,10 +15,12 @@ pytestmark = pytest.mark.skipif(
 
 
 def on_windows(shared, *arguments):
+    pins = ROOT / "constraints.txt"  # Other pins need another environment.
+    home = f"{tempfile.gettempdir()}/winpy-{zlib.crc32(pins.read_bytes()):x}"
     done = subprocess.run(
         [shared / "windows.sh", "-m", "creditstudy", *arguments],
         cwd=ROOT,
-        env=os.environ | {"PIP_CONSTRAINT": str(ROOT / "constraints.txt")},
+        env=os.environ | {"PIP_CONSTRAINT": str(pins), "WINPY": home},
         capture_output=True,
         text=True,
         errors="replace",
@@ -39,3 +43,8 @@ def test_report_and_score(shared, tmp_path):
     on_windows(shared, "score", *(f"Z:{file}" for file in files), "--out", f"Z:{there}/scored.csv")
     assert run("score", *files, "--out", here / "scored.csv").returncode == 0
     pd.testing.assert_frame_equal(*(pd.read_csv(out / "scored.csv") for out in (there, here)))
+
+    on_windows(
+        shared, "monitor", *(f"Z:{file}" for file in files), "--out", f"Z:{tmp_path}/checkup"
+    )
+    assert metrics(tmp_path / "checkup")["advice"] == "keep"
