@@ -141,7 +141,9 @@ def test_errors_and_uncalculated_formulas_are_no_blanks(folder, model):
             part = re.sub(rb"(2\+4</f>)<v ?/>", rb"\1<v>6</v>", old.read(name))
             new.writestr(name, re.sub(rb"(3\+4</f>)<v ?/>", rb"\1<v>0</v>", part))
     wanted = ["approve", "refer", "refer", "refer", "approve", "refer", "refer"]
-    assert list(model.score("a.xlsx")["decision"]) == wanted
+    scored = model.score("a.xlsx")
+    assert list(scored["decision"]) == wanted
+    assert scored["flags"][5] == "debt: not a readable number"
     assert model.score(NEW[:1].assign(debt="#VALUE!"))["decision"].item() == "refer"
 
 

@@ -66,6 +66,13 @@ def _workbook(batches: Iterator[pa.Table], path: Path) -> None:
             if (rows := rows + len(batch)) > SHEET_ROWS:
                 raise StudyError(f"A sheet holds {SHEET_ROWS:,} rows. Use .csv or .parquet.")
             for row in chain(header, zip(*batch.to_pydict().values(), strict=True)):
-                sheet.append([v if isinstance(v, int | float) else literal(sheet, v) for v in row])
+                sheet.append(
+                    [None if v == "" else v if _harmless(v) else literal(sheet, v) for v in row]
+                )
     finally:
         book.save(path)  # Only this deletes openpyxl's own temporary file.
+
+
+def _harmless(value: object) -> bool:
+    """Such a value needs no cell of its own, which is much quicker."""
+    return not isinstance(value, str) or (value[:1].isalnum() and value.isprintable())
