@@ -378,3 +378,8 @@ def test_labels_user_missing_codes_and_single_precision_change_no_number(model, 
         NEW, "a.sav", variable_value_labels=labels, missing_ranges={"months": [60]}
     )
     same("a.sav")
+
+
+def test_a_row_of_units_is_no_application(folder, same):
+    header, rest = CSV.split("\n", 1)
+    same(written(folder, f"{header}\n,EUR,months,,(%),years,\n{rest}"))

@@ -229,3 +229,8 @@ def test_a_young_batch_has_no_outcomes():
     model = creditstudy.fit(PAST.assign(status=status), "status", "Y", bad="N")
     checkup = creditstudy.monitor(model, BATCH.assign(status=["current", "declined"] * 1000))
     assert checkup.outcomes is None and "“current” and “declined”" in advice.unknown(checkup)
+
+
+def test_a_handful_of_rows_judges_nothing(model):
+    checkup = creditstudy.monitor(model, BATCH[:3].assign(home="boat"))
+    assert advice.headline(checkup) == "Keep the model: a batch of 3 is too small to judge it by."

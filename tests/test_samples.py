@@ -83,6 +83,9 @@ def test_a_holdout_file_that_was_not_thinned_is_not_weighted(tmp_path):
         found = load(table, tmp_path, holdout=holdout, **study)
         assert found.test.bad_rate == pytest.approx(1 - found.test.y.mean())
     assert found.train.bad_rate == pytest.approx(0.27)
+    THIN[:400].to_csv(tmp_path / "test.csv", index=False)
+    with pytest.raises(StudyError, match="has no “weight”, but its bad rate is like"):
+        load(THIN.assign(weight=WEIGHT)[400:], tmp_path, holdout=holdout)
     assert data(THIN, population_bad_rate=0.27, holdout={"last": 900}).test.bad_rate < 0.32
 
 

@@ -41,12 +41,14 @@ class Intake:
             raise StudyError(f"`decimal` must be “.” or “,”, not “{decimal}”.")
         self.table, self.known, self.decimal = list(table), headers[0], decimal
         self.source: Source | pd.DataFrame
+        self.sheet = ""
         if isinstance(applications, str | Path):
             path, expected = Path(applications).expanduser(), [each.name for each in table]
             levels = {each.name: [v for line in each.lines for v in line.levels] for each in table}
             self.source = Source(
                 path, expected or headers[0], sheet, encoding, every_row=True, levels=levels
             )
+            self.sheet = self.source.sheet
             names, header = self.source.layout.names, self.source.layout.header
             self.names = next((h for h in headers if not header and len(h) == len(names)), names)
         else:
@@ -54,9 +56,9 @@ class Intake:
         self.where: dict[str, int] = {}
         self.other_numbers: dict[str, Usual] = {}  # Columns besides the table's, and their marks.
         if absent := [each.name for each in table if not self.take(each.name)]:
-            sheets = "".join(f" on {note[5:]}" for note in self.notes() if note.startswith("from"))
+            where = f" on sheet “{self.sheet}”" if self.sheet else ""
             raise StudyError(
-                f"The applications{sheets} have no column {listed(absent, 60)}, which the model "
+                f"The applications{where} have no column {listed(absent, 60)}, which the model "
                 "needs."
             )
         spelled = (self.names[j] for j in self.where.values())
@@ -84,7 +86,7 @@ class Intake:
     def notes(self) -> list[str]:
         if not isinstance(self.source, Source):
             return []
-        sheet = [f"from sheet “{self.source.sheet}”"] if self.source.sheet else []
+        sheet = [f"from sheet “{self.sheet}”"] if self.sheet else []
         return sheet + self.source.skipped()
 
     def __iter__(self) -> Iterator[Batch]:

@@ -37,7 +37,7 @@ class Rows:
 
     @property
     def kind(self) -> str:
-        return f"weighted {self.role}" if self.weighted else self.role
+        return f"weighted {self.role}" if (self.weight != self.weight[:1]).any() else self.role
 
     @property
     def numbers(self) -> list[str]:

@@ -10,6 +10,7 @@ from creditstudy.names import spells
 from creditstudy.settings import Study
 
 FEW = 25  # A column named just "weight" is a sampling weight if it has no more values than this.
+THINNED = 0.5  # Weights that move the log-odds of bad by more are those of a thinned sample.
 
 
 def names_a_weight(name: str) -> bool:
@@ -40,8 +41,8 @@ def given(frame: pd.DataFrame, y: Array, first_file: int, study: Study) -> Array
     values = frame.get(study.weight)
     if values is None or values.dtype != float:
         raise StudyError(f"“{study.weight}” cannot be the weight: it does not hold numbers.")
-    optional = y < 0
-    optional[first_file:] |= values[first_file:].isna().all()
+    optional, unweighted = y < 0, values[first_file:].isna().all()
+    optional[first_file:] |= unweighted
     weight = values.mask(values.isna() & optional, 1).to_numpy()
     if wrong := int(np.count_nonzero(~(weight >= 0))):
         raise StudyError(
@@ -50,6 +51,8 @@ def given(frame: pd.DataFrame, y: Array, first_file: int, study: Study) -> Array
         )
     if not weight.any():
         raise StudyError(f"The weight “{study.weight}” is zero in every row.")
+    if unweighted and _second_file(y, first_file).any():
+        _check_unweighted(y, weight, first_file, study.weight)
     return weight
 
 
@@ -67,15 +70,36 @@ def settled(weight: Array, y: Array, training: Array, first_file: int, study: St
 
 def _to_population(weight: Array, y: Array, training: Array, first_file: int, rate: float) -> Array:
     """Each row's factor. The class that was thinned least keeps its weight."""
-
-    def bad_rate(rows: Array) -> float:
-        return float(np.average(y[rows] == 0, weights=weight[rows]))
-
-    seen = bad_rate(training)
+    seen = _bad_rate(y, weight, training)
     factors = np.array([rate / seen, (1 - rate) / (1 - seen)])
     factor = np.append(factors / factors.min(), 1)[y]
-    second = (np.arange(len(y)) >= first_file) & (y >= 0)
-    if second.any():  # A hold-out file whose bad rate is nearer the population's was not thinned.
-        own = logit(bad_rate(second))
-        factor[second] = 1 if abs(own - logit(rate)) < abs(own - logit(seen)) else factor[second]
+    second = _second_file(y, first_file)
+    if second.any() and not _looks_thinned(_bad_rate(y, weight, second), seen, rate):
+        factor[second] = 1
     return factor
+
+
+def _second_file(y: Array, first_file: int) -> Array:
+    return (np.arange(len(y)) >= first_file) & (y >= 0)
+
+
+def _bad_rate(y: Array, weight: Array, rows: Array) -> float:
+    return float(np.average(y[rows] == 0, weights=weight[rows]))
+
+
+def _looks_thinned(rate: float, sample: float, population: float) -> bool:
+    """Whether a hold-out file's bad rate is nearer the training sample's than the population's."""
+    return bool(abs(logit(rate) - logit(sample)) <= abs(logit(rate) - logit(population)))
+
+
+def _check_unweighted(y: Array, weight: Array, first_file: int, name: str) -> None:
+    """A hold-out file with no weights must be a plain sample."""
+    second, even = _second_file(y, first_file), np.ones(len(y))
+    first = (y >= 0) & ~second
+    sample, population = _bad_rate(y, even, first), _bad_rate(y, weight, first)
+    thinned = abs(logit(sample) - logit(population)) > THINNED
+    if thinned and _looks_thinned(_bad_rate(y, even, second), sample, population):
+        raise StudyError(
+            f"The hold-out has no “{name}”, but its bad rate is like that of the thinned training "
+            "rows. Add the column, with 1 in every row if it was not thinned."
+        )

@@ -11,7 +11,7 @@ from creditstudy.monitoring.drift import LARGE, NOTABLE, Drift
 from creditstudy.monitoring.outcomes import Outcomes
 
 MANY_REFERRED = 0.2
-FEWEST = 10  # Rows with an outcome, for any figure of them.
+FEWEST = 10  # Rows, for a finding or for any figure of outcomes.
 CONVINCING = 100  # Rows of each outcome, to outweigh drift.
 BOOKED = 0.95  # Where so many rows with outcomes pass, they are the loans that were granted.
 
@@ -72,7 +72,7 @@ class Checkup:
             "calibration": self.outcomes and self.outcomes.mispredicts,
             "drift": self.drift.largest > NOTABLE and not (self.apart or self.booked),
         }
-        return next((name for name in found if found[name]), "")
+        return next((name for name in found if found[name] and self.rows >= FEWEST), "")
 
     @property
     def advice(self) -> str:

@@ -87,10 +87,8 @@ def _by_band(counts: Counts, risk: Array) -> tuple[pd.DataFrame, float]:
     )
     table, used = gains(list(made)), np.flatnonzero(rows)[::-1]
     table.insert(2, "expected", expected[used] / (bads + goods)[used])
-    gaps, variance = (
-        (bads - expected)[used],
-        variance[used] + heavy[0] ** 2,
-    )  # A row is indivisible.
+    gaps = (bads - expected)[used]
+    variance = variance[used] + heavy[0] ** 2  # A row is indivisible.
     overall = chdtrc(1, gaps.sum() ** 2 / variance.sum())
     by_band = chdtrc(len(used), (gaps**2 / variance).sum())
     return table, float(min(2 * overall, 2 * by_band, 1))

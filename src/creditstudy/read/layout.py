@@ -14,6 +14,7 @@ from creditstudy.read.spelling import MISSING_NUMBER, key, name_key
 Row = Sequence[str]
 HEAD = 100  # So many rows are searched for the header.
 TOTAL = re.compile(r"(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|average|合计|总计)(:|$)")
+UNIT = re.compile(r"\W*|[(\[].*[)\]]|(in )?((year|yr|month|day|unit)s?|count|percent|usd|eur|gbp)")
 
 
 @dataclass
@@ -87,8 +88,8 @@ class _Body:
 
     def is_second_header(self, row: list[str], every_row: bool) -> bool:
         """Strict, since an application taken for a header would be lost."""
-        worded = any(re.search(r"\w", cell) for cell in row)
-        if every_row and worded and len(set(row) - MISSING_NUMBER) < len(row):
+        units = all(UNIT.fullmatch(cell) for cell in set(row) - MISSING_NUMBER)
+        if every_row and not units and len(set(row) - MISSING_NUMBER) < len(row):
             return False
         cells = [j for j, cell in enumerate(row) if cell not in MISSING_NUMBER]
         if sum(self.numeric[j] for j in cells) < 2:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from creditstudy.errors import count, listed
-from creditstudy.monitoring.checkup import Checkup
+from creditstudy.monitoring.checkup import FEWEST, Checkup
 from creditstudy.monitoring.drift import NOTABLE
 from creditstudy.monitoring.outcomes import Outcomes
 from creditstudy.report.show import percent, say, tiles
@@ -55,6 +55,8 @@ def cause(c: Checkup) -> str:
         if c.advice == "keep":
             return f"{shifted}, but the outcomes show that it still ranks and predicts"
         return f"{shifted}, and too few outcomes are known to show that the points still hold"
+    if c.rows < FEWEST:
+        return f"a batch of {c.rows} is too small to judge it by"
     if not c.card.bands:
         seen = "the outcomes show" if known else "the batch shows"
         return f"{seen} no fault, though the model has no counts to measure drift by"

@@ -10,7 +10,7 @@ from creditstudy.arrays import Array
 from creditstudy.card.card import Card, Totals
 from creditstudy.data.dataset import Data
 from creditstudy.data.rows import Rows
-from creditstudy.memory import remembered, remembering
+from creditstudy.memory import remembering
 from creditstudy.models import scorecard
 from creditstudy.models.protocol import predictions
 from creditstudy.models.ship import TABLES, ship
@@ -36,7 +36,6 @@ class Aucs:
     holdout: Interval | None
 
 
-@remembered
 def aucs(data: Data, name: str) -> Aucs:
     model = MODELS[name](data.train, data.recipe)
     seen = model.learns_from(data.train)
@@ -109,10 +108,8 @@ class Verdict:
     def _against_champion(self) -> tuple[str, list[Contest]]:
         if not self.study.champion:
             return "", []
-        ranks, found = (
-            ranker(self.data.train, self.study),
-            [nested_contest(self.chosen, self.study)],
-        )
+        ranks = ranker(self.data.train, self.study)
+        found = [nested_contest(self.chosen, self.study)]
         if test := self.data.test:
             points, approved, _ = self.decided[test]
             one_fold = np.zeros(len(test), int)
