@@ -383,3 +383,15 @@ def test_labels_user_missing_codes_and_single_precision_change_no_number(model, 
 def test_a_row_of_units_is_no_application(folder, same):
     header, rest = CSV.split("\n", 1)
     same(written(folder, f"{header}\n,EUR,months,,(%),years,\n{rest}"))
+
+
+def test_a_wrongly_guessed_code_page_decides_nothing(folder, monkeypatch):
+    model = creditstudy.fit(PAST.replace("own", "własne"), "status", "Y")
+    rows = NEW.replace("own", "własne")
+    written(folder, rows.to_csv(index=False).encode("cp1250"))
+    monkeypatch.setattr("chardet.detect", lambda block: {"encoding": "cp1252"})
+    with pytest.raises(StudyError, match="“w³asne” where training had “własne”"):
+        model.score("new.csv")
+    assert list(model.score("new.csv", encoding="cp1250")["points"]) == list(
+        model.score(rows)["points"]
+    )

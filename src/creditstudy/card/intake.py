@@ -1,5 +1,6 @@
 """New applications, from a file or a DataFrame, as each characteristic's answers in batches."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -41,7 +42,7 @@ class Intake:
             raise StudyError(f"`decimal` must be “.” or “,”, not “{decimal}”.")
         self.table, self.known, self.decimal = list(table), headers[0], decimal
         self.source: Source | pd.DataFrame
-        self.sheet = ""
+        self.sheet = self.guessed = ""  # The second is a code page that nobody stated.
         if isinstance(applications, str | Path):
             path, expected = Path(applications).expanduser(), [each.name for each in table]
             levels = {each.name: [v for line in each.lines for v in line.levels] for each in table}
@@ -49,6 +50,8 @@ class Intake:
                 path, expected or headers[0], sheet, encoding, every_row=True, levels=levels
             )
             self.sheet = self.source.sheet
+            if not encoding and not self.source.encoding.startswith("utf"):
+                self.guessed = self.source.encoding
             names, header = self.source.layout.names, self.source.layout.header
             self.names = next((h for h in headers if not header and len(h) == len(names)), names)
         else:
@@ -98,7 +101,11 @@ class Intake:
             for j, each in enumerate(self.table):  # A mark holds for later batches too.
                 if marks.get(each.name, each.decimal) != each.decimal:
                     self.table[j] = replace(each, decimal=marks[each.name])
-            yield Batch(size, [each.answers_in(cells[each.name]) for each in self.table], cells)
+            answers = [each.answers_in(cells[each.name]) for each in self.table]
+            for each, answer in zip(self.table, answers, strict=True):
+                if self.guessed and not each.numeric:
+                    _check_accents(each, answer, self.guessed)
+            yield Batch(size, answers, cells)
 
     def cells(self) -> Iterator[tuple[int, dict[str, Any]]]:
         if isinstance(self.source, Source):
@@ -111,3 +118,19 @@ class Intake:
             plain = name in numbers and values.dtype == np.float64  # Then it need not be copied.
             cells[name] = pa.array(values.to_numpy()) if plain else from_series(values)
         yield len(self.source), cells
+
+
+def _check_accents(each: Characteristic, answer: Answers, encoding: str) -> None:
+    """A level that is a known one but for its accents has been read in the wrong code page."""
+
+    def bare(level: str) -> str:
+        return re.sub(r"[^ -~]+", "?", level).lower()
+
+    known = [level for line in each.lines for level in line.levels]
+    like = {bare(level): level for level in known if re.search("[A-Za-z]", level)}
+    for level in answer.values.array.categories:
+        if level not in known and not level.isascii() and bare(level) in like:
+            raise StudyError(
+                f"Read as {encoding}, “{each.name}” has “{level}” where training had "
+                f"“{like[bare(level)]}”. Name the file's encoding with `encoding`."
+            )
