@@ -65,6 +65,10 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
         return Bins.of(self.lines, self.numeric)
 
     @property
+    def levels(self) -> list[str]:
+        return [level for line in self.lines for level in line.levels]
+
+    @property
     def points(self) -> Array:
         """By bin. What the table cannot score counts as average."""
         return np.array([line.points or 0 for line in self.lines] + [0], np.int32)
@@ -79,7 +83,7 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
         """Whether its only ordinary answers are 0 and 1."""
         if self.numeric:
             return self.two_valued and self.limits in ((0, 1), (0, 0), (1, 1))
-        return {level for line in self.lines for level in line.levels} in ({"0", "1"}, {"0"}, {"1"})
+        return set(self.levels) in ({"0", "1"}, {"0"}, {"1"})
 
     @property
     def usual(self) -> Usual:
@@ -106,9 +110,8 @@ class Characteristic(Column, frozen=True, kw_only=True, omit_defaults=True, dict
 
     def answers_in(self, cells: Any) -> Answers:
         """The lines of cells as a file holds them."""
-        levels = [level for line in self.lines for level in line.levels]
         cells = truths_as_digits(cells) if self.binary else cells
-        return self.answers(*self.read(cells, [*levels, *self.bins.special]))
+        return self.answers(*self.read(cells, [*self.levels, *self.bins.special]))
 
     def printed(self) -> list[tuple[str, Line]]:
         """The lines in words. No answer fits two, and the last takes whatever fits no other."""

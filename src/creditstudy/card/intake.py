@@ -45,7 +45,7 @@ class Intake:
         self.sheet = self.guessed = ""  # The second is a code page that nobody stated.
         if isinstance(applications, str | Path):
             path, expected = Path(applications).expanduser(), [each.name for each in table]
-            levels = {each.name: [v for line in each.lines for v in line.levels] for each in table}
+            levels = {each.name: each.levels for each in table}
             self.source = Source(
                 path, expected or headers[0], sheet, encoding, every_row=True, levels=levels
             )
@@ -126,7 +126,7 @@ def _check_accents(each: Characteristic, answer: Answers, encoding: str) -> None
     def bare(level: str) -> str:
         return re.sub(r"[^ -~]+", "?", level).lower()
 
-    known = [level for line in each.lines for level in line.levels]
+    known = each.levels
     like = {bare(level): level for level in known if re.search("[A-Za-z]", level)}
     for level in answer.values.array.categories:
         if level not in known and not level.isascii() and bare(level) in like:

@@ -31,6 +31,11 @@ def by_reason(table: Sequence[Characteristic]) -> list[list[int]]:
     return list(groups.values())
 
 
+def most_points(table: Sequence[Characteristic], members: Sequence[int]) -> int:
+    """The most that the characteristics of one reason can score together."""
+    return sum(int(table[k].points.max()) for k in members)
+
+
 def wordings(each: Characteristic, answer: Answers) -> tuple[list[str], Array]:
     """The ways to word a characteristic's reason, and which of them fits each row."""
     causes, (code, text) = _causes_of_loss(each, answer.values), astuple(each.reason)
@@ -91,7 +96,7 @@ def _causes_of_loss(each: Characteristic, values: pd.Series) -> list[str]:
     title = each.title
     blank = f"{title} is not given"
     if not each.numeric:
-        named = {level: f"{title} is “{level}”" for line in each.lines for level in line.levels}
+        named = {level: f"{title} is “{level}”" for level in each.levels}
         other = f"{title} is an uncommon answer"
         return [blank, *(named.get(level, other) for level in values.array.categories)]
     low, high = each.limits or (0, 0)

@@ -52,6 +52,5 @@ def _tiled(each: Characteristic) -> bool:
     written = [msgspec.convert(msgspec.to_builtins(line), Bin) for line in each.lines]
     if not each.numeric and written[-1:] == [Bin(other=True)]:
         written.pop()
-    levels = [level for line in each.lines for level in line.levels]
     in_order = list(each.bins.edges) == sorted(each.bins.edges)
-    return written == list(each.bins) and in_order and len(levels) == len(set(levels))
+    return written == list(each.bins) and in_order and len(each.levels) == len(set(each.levels))

@@ -7,8 +7,8 @@ from openpyxl.styles import Alignment, Font, PatternFill
 
 from creditstudy.bins import exact
 from creditstudy.card.card import Card
-from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
-from creditstudy.export.rules import Test, rules, takes_text
+from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason, most_points
+from creditstudy.export.rules import Test, may_be_text, rules
 from creditstudy.spreadsheet import literal
 
 FIRST = 14  # The row of the first characteristic. The results stand above it.
@@ -36,7 +36,7 @@ def add_calculator(book: Any, card: Card, answers: pd.Series) -> None:
     last = 1
     for row, each in enumerate(card.characteristics, FIRST):
         first = last + 1
-        for test, *results in rules(each, takes_text(each) or each.binary):
+        for test, *results in rules(each, may_be_text(each)):
             for value in test.texts if test.kind == "among" else [test.number]:
                 shown, last = None if test.kind == "otherwise" else value, last + 1
                 cells = (literal(rulebook, v) for v in [each.name, test.kind, shown, *results])
@@ -79,7 +79,7 @@ def _rank_reasons(sheet: Any, card: Card) -> None:
     """Hidden columns hold each reason's points (G), the key of its rank (H) and its words (I)."""
     for g, members in enumerate(by_reason(card.characteristics), FIRST):
         points = ",".join(f"C{FIRST + k}" for k in members)
-        best = sum(int(card.characteristics[k].points.max()) for k in members)
+        best = most_points(card.characteristics, members)
         worst = "".join(f"IF(C{FIRST + k}=MIN({points}),F{FIRST + k}," for k in members)
         sheet[f"G{g}"] = f"=SUM({points})"
         sheet[f"H{g}"] = f"=IF(MIN({_span('G', card)})<0,0,{best})-G{g}-ROW()/1000"

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from creditstudy.bins import exact
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic
-from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
+from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason, most_points
 from creditstudy.export.rules import Rule, Test, has_numbers_for_levels, rules
 from creditstudy.read.numbers import INFINITE
 from creditstudy.version import __version__
@@ -126,7 +126,7 @@ def _shortfalls(card: Card) -> list[Element]:
             _derived(f"sum #{g}", "double", _apply("sum", 0, *points.values())),
             _derived(f"why #{g}", "string", _cases(worst, "")),
         ]
-        best = sum(int(card.characteristics[k].points.max()) for k in members)
+        best = most_points(card.characteristics, members)
         short = _apply("-", _if(_field("below #"), 0, best), _field(f"sum #{g}"))
         keys.append(_derived(f"key #{g}", "double", _apply("-", short, g / (len(groups) + 1))))
     for i in range(1, REASONS + 1):  # The largest key that is left.

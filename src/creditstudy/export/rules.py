@@ -63,10 +63,14 @@ def takes_text(each: Characteristic) -> bool:
     return not each.numeric or any(isinstance(code, str) for code in each.bins.special)
 
 
+def may_be_text(each: Characteristic) -> bool:
+    """A column of 0 and 1 may also say true and false."""
+    return takes_text(each) or each.binary
+
+
 def has_numbers_for_levels(each: Characteristic) -> bool:
     """Then a decimal column may write the level 1 as 1.00."""
-    levels = [level for line in each.lines for level in line.levels]
-    return bool(levels) and all(re.fullmatch(r"-?[\d.]+", level) for level in levels)
+    return bool(each.levels) and all(re.fullmatch(r"-?[\d.]+", level) for level in each.levels)
 
 
 def _rule(each: Characteristic, test: Test) -> Rule:
@@ -78,8 +82,7 @@ def _rule(each: Characteristic, test: Test) -> Rule:
 
 
 def _texts(each: Characteristic) -> Iterator[Test]:
-    words = [level for line in each.lines for level in line.levels]
-    words += [code for code in each.bins.special if isinstance(code, str)]
+    words = each.levels + [code for code in each.bins.special if isinstance(code, str)]
     for word in words:
         codes = (code for code, level in each.codes.items() if level == word)
         spellings = {text for written in (word, *codes) for text in _spellings(written)}

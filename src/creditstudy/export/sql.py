@@ -9,8 +9,8 @@ import numpy as np
 from creditstudy.bins import exact
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic
-from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason
-from creditstudy.export.rules import Rule, Test, has_numbers_for_levels, rules, takes_text
+from creditstudy.card.reasons import NO_SHORTFALL, REASONS, by_reason, most_points
+from creditstudy.export.rules import Rule, Test, has_numbers_for_levels, may_be_text, rules
 
 STANDARD = ("sql", "duckdb", "postgres", "sqlite")  # These run the query as it is.
 QUERY = """\
@@ -49,7 +49,7 @@ def to_sql(card: Card, dialect: str = "sql") -> str:
     answers, lines = [f"a.{_name(card.label)} AS id" if named else "1 AS id"], ["id"]
     for j, each in enumerate(card.characteristics, 1):
         answers += _answer(each, j)
-        found = rules(each, takes_text(each) or each.binary)
+        found = rules(each, may_be_text(each))
         lines += [
             f"{_case(found, j, lambda rule: str(rule.points))} AS points{j}",
             f"{_case(found, j, lambda rule: _text(rule.reason))} AS words{j}",
@@ -83,9 +83,7 @@ def _answer(each: Characteristic, j: int) -> list[str]:
             trimmed = f"CASE WHEN {text} LIKE '%.%0' THEN RTRIM({text}, '0') ELSE {text} END"
             return [lowered.replace(text, trimmed)]
         return [lowered]
-    if (
-        takes_text(each) or each.binary
-    ):  # SQLite would cast 2$5000 to 2, so first make sure of the digits.
+    if may_be_text(each):  # SQLite would cast 2$5000 to 2, so first make sure of the digits.
         rest = f"RTRIM(LTRIM({text}, '0123456789'), '0123456789')"
         negative = rest.replace(text, f"SUBSTRING({text}, 2)")
         digits = f"{rest} IN ('', '.') OR {text} LIKE '-%' AND {negative} IN ('', '.')"
@@ -133,7 +131,7 @@ def _ranking(card: Card) -> tuple[list[str], list[str], list[str]]:
     for g, members in groups.items():
         places = [k + 1 for k in members]
         totals += [f"{_sum(f'points{j}' for j in places)} AS sum{g}", f"{_worst(places)} AS why{g}"]
-        best = sum(int(card.characteristics[k].points.max()) for k in members)
+        best = most_points(card.characteristics, members)
         shortfalls.append(f"CASE WHEN {below} THEN 0 ELSE {best} END - sum{g} AS short{g}, why{g}")
         ahead = (
             f"CASE WHEN short{h} {'>=' if h < g else '>'} short{g} THEN 1 ELSE 0 END"

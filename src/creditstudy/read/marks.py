@@ -65,10 +65,11 @@ def new_marks(cells: Mapping[str, Any], usual: Mapping[str, Usual], stated: str)
         marked = cells[name].filter(pc.match_substring_regex(cells[name], "[.,]"))
         spelled = Spellings(sample(marked))
         mark, unclear = own_mark(name, spelled), spelled.evidence()["?"]
+        written = _written(spelled)
         # Among thousands, 32.419 many times over and 5.78 may be 32,419 and 5,780.
-        if usual[name].thousands and unclear.mean() > 0.5 and mark in _written(spelled):
+        if usual[name].thousands and unclear.mean() > 0.5 and mark in written:
             mark = ""
-        if len(_written(spelled)) > 1 and (usual[name].thousands or not mark):
+        if len(written) > 1 and (usual[name].thousands or not mark):
             raise StudyError(
                 f"“{name}” has numbers like 1.250 and like 1,250, so no decimal mark reads them "
                 "all. Write them one way throughout."

@@ -19,7 +19,7 @@ def summary(c: Checkup) -> None:
         *([ranking(c), calibration(c.outcomes)] if c.outcomes else []), unknown(c), lead="Outcomes."
     )
     if c.segments:
-        alarmed = [name for name, part in c.segments.items() if part.finding]
+        alarmed = _alarmed(c)
         say(
             f"Of {count(len(c.segments), 'segment')}, {listed(alarmed, 12) or 'none'} showed a "
             "change that matters.",
@@ -27,8 +27,12 @@ def summary(c: Checkup) -> None:
         )
 
 
+def _alarmed(c: Checkup) -> list[str]:
+    return [name for name, part in c.segments.items() if part.finding]
+
+
 def headline(c: Checkup) -> str:
-    alarmed = [name for name, part in c.segments.items() if part.finding]
+    alarmed = _alarmed(c)
     but = f"; but see {listed(alarmed, 3)}, below" if alarmed and not c.finding else ""
     return f"{c.advice.capitalize()} the model: {cause(c)}{but}."
 
