@@ -11,6 +11,7 @@ from support import applications, load, metrics, run, text
 
 import creditstudy
 from creditstudy.api import from_frame
+from creditstudy.features.thresholds import single_threshold
 from creditstudy.report.worries import alarms
 from creditstudy.validation.audit import audits, proxies, score_interval
 from creditstudy.validation.nested import Nested
@@ -359,3 +360,11 @@ def test_the_known_faults_stay_fixed(shared):
         [sys.executable, shared / "faults.py", *kinds], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_code_is_below_no_threshold():
+    x = np.where(DRAW < 0.1, -9, RNG.integers(1, 200, N))
+    for stated, wanted in [("<= 50", (x > 0) & (x <= 50)), ("== -9", x == -9)]:
+        found = data({"x": x}, thresholds={"x": stated})
+        threshold = single_threshold(found.train, "x", found.recipe)
+        assert list(threshold.encode(found.train.X)[:, 0]) == list(wanted)

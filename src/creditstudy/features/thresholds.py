@@ -1,6 +1,6 @@
 """Single thresholds: one yes-or-no question about a numeric column, and a test of its worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class Threshold:
     comparison: str
     value: float
     origin: str = "stated"
+    special: tuple[float | str, ...] = ()  # The column's codes, which are no quantities.
 
     @classmethod
     def parse(cls, column: str, rule: str | float) -> "Threshold":
@@ -53,8 +54,12 @@ class Threshold:
         return [f"{self.column} {self.rule}"]
 
     def encode(self, X: pd.DataFrame) -> Array:
-        """A column of ones where the answer is yes. A blank answers no."""
-        return COMPARE[self.comparison](X[[self.column]].to_numpy(), self.value).astype(float)
+        """A column of ones where the answer is yes. A blank or a special code answers no."""
+        values = X[self.column]
+        yes = COMPARE[self.comparison](values.to_numpy(), self.value)
+        if self.value not in self.special:  # Unless the question is about a code.
+            yes &= Bins(special=self.special).assign(values) == 0
+        return yes[:, None].astype(float)
 
     def counts(self, rows: Rows) -> Array:
         """Rows by answer (no, yes) and outcome (bad, good)."""
@@ -69,12 +74,13 @@ class Threshold:
 
 def single_threshold(rows: Rows, column: str, recipe: Recipe) -> Threshold:
     """The study's threshold; else zero, where a fifth of the values are zero; else the median."""
+    codes = recipe.codes(column)
     if column in recipe.thresholds:
-        return Threshold.parse(column, recipe.thresholds[column])
-    x = Bins(special=recipe.codes(column)).plain(rows.X[column].to_numpy())
+        return replace(Threshold.parse(column, recipe.thresholds[column]), special=codes)
+    x = Bins(special=codes).plain(rows.X[column].to_numpy())
     if not len(x) or (x == 0).mean() >= 0.2:
-        return Threshold(column, "==", 0, "zero")
+        return Threshold(column, "==", 0, "zero", codes)
     middle = float(np.quantile(x, 0.5, method="lower"))
     if np.count_nonzero(x == middle) < recipe.rare_rows:  # Not one applicant's value, but near it.
         middle = roundest(*np.quantile(x, [0.49, 0.51]))
-    return Threshold(column, "<" if middle == x.max() else "<=", middle, "median")
+    return Threshold(column, "<" if middle == x.max() else "<=", middle, "median", codes)
