@@ -21,7 +21,7 @@ from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import Dense
 from creditstudy.solvers.metrics import auc
 from creditstudy.solvers.ridge import ridge_by_evidence
-from creditstudy.study.settings import DEFAULTS
+from creditstudy.study.settings import DEFAULTS, Recipe
 
 
 def points(card, name):
@@ -84,7 +84,7 @@ def test_it_is_calibrated_and_close_to_ridge_on_new_rows():
 @pytest.mark.parametrize("model", [scorecard, ridge])
 def test_weights_and_leave_one_out_are_those_of_the_penalised_fit(model):
     rows = from_frame(applications(), target="status", good="Y").train
-    fitted = model.fit(rows)
+    fitted = model.fit(rows, Recipe(rare_rows=1))  # So that no small range joins its neighbour.
     curves = fitted.curves
     X = design(curves.tallies, curves.blocks, rows).rows(slice(None))
     scaled = X[:, 1:] / np.sqrt(curves.l2[1:] * len(rows))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import with_neighbours
 from creditstudy.features.bins import Bin, Bins
 
 
@@ -37,15 +38,22 @@ def band_of(bands: Sequence[Bin], points: Array) -> Array:
 
 
 def gains(bands: Sequence[Band], expected: Array | None = None) -> pd.DataFrame:
-    """From the best band down. `expected` is the weight of bad rows predicted in each band."""
-    used = [k for k in reversed(range(len(bands))) if bands[k].rows]
-    good = pd.Series([bands[k].good for k in used], dtype=float)
-    bad = pd.Series([bands[k].bad for k in used], dtype=float)
+    """From the best band down. `expected` is the weight of bad rows predicted in each band.
+
+    A band of a few rows is joined to its neighbour.
+    """
+    counts = pd.DataFrame([(b.rows, b.good, b.bad) for b in bands], columns=["rows", "good", "bad"])
+    counts = counts.assign(place=range(len(bands)), expected=expected).query("rows > 0")
+    groups = counts.groupby(-with_neighbours(counts["rows"].to_numpy(float)))
+    sums = groups.sum().reset_index(drop=True)
+    ends = zip(groups["place"].min(), groups["place"].max(), strict=True)
+    joined = [Band(over=bands[low].over, up_to=bands[high].up_to) for low, high in ends]
+    good, bad = sums["good"].astype(float), sums["bad"].astype(float)
     both = good + bad
     table = pd.DataFrame(
         {
-            "points": [bands[k].whole_label for k in used],
-            "rows": [bands[k].rows for k in used],
+            "points": [band.whole_label for band in joined],
+            "rows": sums["rows"].astype(int),
             "bad rate": bad / both,
             "approved": both.cumsum() / both.sum(),
             "bad among approved": bad.cumsum() / both.cumsum(),
@@ -53,5 +61,5 @@ def gains(bands: Sequence[Band], expected: Array | None = None) -> pd.DataFrame:
         }
     )
     if expected is not None:
-        table.insert(2, "expected", expected[used] / both)
+        table.insert(2, "expected", sums["expected"] / both)
     return table

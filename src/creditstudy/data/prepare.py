@@ -164,7 +164,7 @@ def _divided(
         unjudged_held=book.held[unjudged],
         other_outcomes=other_values(outcomes.filter(aside["no outcome"]), study.rare_rows),
         neither=other_values(outcomes.filter(past.written < 0), study.rare_rows),
-        timeline=timeline(past, used, training, unjudged, everyone.weight, study.rare_rows),
+        timeline=timeline(past, used, training, unjudged, everyone, study.rare_rows),
         audit=audited(book, columns, study)[training].reset_index(drop=True),
         witnesses=witnesses(book, excluded, study)[training].reset_index(drop=True),
         doubtful=doubtful(book, excluded, train, training),

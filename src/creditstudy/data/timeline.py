@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import with_the_largest
 from creditstudy.data.history import History, suggested_window
+from creditstudy.data.rows import Rows
 from creditstudy.study.settings import Window
 
 MOST_PERIODS = 30  # In a chart of vintages.
@@ -29,14 +31,14 @@ class Timeline:
 
 
 def timeline(
-    past: History, used: Array, training: Array, unjudged: Array, weight: Array, rare: int
+    past: History, used: Array, training: Array, unjudged: Array, everyone: Rows, rare: int
 ) -> Timeline:
     waiting = np.count_nonzero(unjudged & past.running & ~past.young & ~past.undated)
     loans = past.young | past.undated | past.running
     earliest = past.booked[past.young].min()
     return Timeline(
         window=past.window,
-        vintages=_vintages(past, used | unjudged, weight, rare),
+        vintages=_vintages(past, used | unjudged, everyone, rare),
         booked=past.booked[training].reset_index(drop=True),
         failed_later=past.failed_later[training],
         declined=~loans[unjudged],
@@ -48,11 +50,13 @@ def timeline(
     )
 
 
-def _vintages(past: History, counted: Array, weight: Array, rare: int) -> pd.DataFrame:
+def _vintages(past: History, counted: Array, everyone: Rows, rare: int) -> pd.DataFrame:
     """By month, quarter or year, whichever gives few enough. No rate is that of a few people."""
     counted = counted & past.booked.notna().to_numpy()
-    y, weight = np.where(past.young, past.written, past.y)[counted], weight[counted]
-    rows = pd.DataFrame({"rows": 1, "no outcome": past.written[counted] < 0, "ended": y >= 0})
+    y, weight = np.where(past.young, past.written, past.y)[counted], everyone.weight[counted]
+    rows = pd.DataFrame({"rows": 1, "no outcome": past.written[counted] < 0})
+    rows["people"] = 1 if everyone.heads is None else everyone.heads[counted]
+    rows["ended"] = rows["people"] * (y >= 0)
     rows["young"] = past.young[counted]
     rows["bad"], rows["judged"] = weight * (y == 0), weight * (y >= 0)
     for length in "MQY":
@@ -60,5 +64,6 @@ def _vintages(past: History, counted: Array, weight: Array, rare: int) -> pd.Dat
         if len(sums) <= MOST_PERIODS:
             break
     shares = sums[["no outcome", "young"]].div(sums["rows"], axis=0)
-    shares["bad rate"] = (sums["bad"] / sums["judged"]).where(sums["ended"] >= rare)
-    return pd.concat([sums["rows"], shares], axis=1)[sums["rows"] >= rare]
+    together = sums.groupby(with_the_largest(sums["ended"].to_numpy(), rare)).transform("sum")
+    shares["bad rate"] = (together["bad"] / together["judged"]).mask(sums["ended"].round(6) < rare)
+    return pd.concat([sums["rows"], shares], axis=1)[sums["people"].round(6) >= rare]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import are_few, with_neighbours
 from creditstudy.data.rows import Rows
 from creditstudy.features.bins import Bins
 from creditstudy.features.edges import QUANTILES, level_bins, quantile_bins
@@ -50,7 +51,22 @@ class Tally:
 
     def private(self, rare: int) -> Array:
         """Which bins hold so few applicants that their outcomes would be a person's."""
-        return (self.rows > 0) & (self.people.round(6) < rare)
+        return are_few(self.people, rare)
+
+    def widened(self, rare: int) -> "Tally":
+        """With each ordinary bin of a few applicants joined to a neighbour."""
+        k = self.bins.ordinary
+        starts = np.unique(with_neighbours(self.people[:k], rare), return_index=True)[1]
+        return self.merged(np.arange(k), starts) if len(starts) < k else self
+
+    def evened(self, effect: Array, rare: int) -> Array:
+        """Give a range of a few applicants and its neighbour one effect, their average."""
+        k = self.bins.ordinary
+        if self.bins.groups is not None or not self.private(rare)[:k].any():
+            return effect
+        number, weight = with_neighbours(self.people[:k], rare), self.count[:k] + 1e-9
+        means = np.bincount(number, weight * effect[:k]) / np.bincount(number, weight)
+        return np.r_[means[number], effect[k:]]
 
     def merged(self, order: Array, starts: Array) -> "Tally":
         """Put the ordinary bins in `order`, and join those from each of `starts` to the next."""
@@ -97,10 +113,6 @@ def candidates(
     if len(varying) > most:
         varying = sorted(varying, key=lambda name: -columns[name].evidence)[:most]
     return {name: fine for name, fine in columns.items() if name in varying}
-
-
-def monotone_bins(rows: Rows, recipe: Recipe) -> dict[str, Tally]:
-    return {name: coarsen(fine, recipe.max_bins) for name, fine in candidates(rows, recipe).items()}
 
 
 def coarsen(fine: Tally, max_bins: int) -> Tally:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import FEW
 from creditstudy.features.bins import Bins
 from creditstudy.read.columns import level_rows
 from creditstudy.read.numbers import ordinary
@@ -15,7 +16,6 @@ QUANTILES = np.r_[0.01, np.arange(1, 16) / 16, 0.97, 0.99]
 CLOSE_QUANTILES = np.r_[0.002, 0.005, 0.015, np.arange(1, 32) / 32, 0.985, 0.995, 0.998]
 MAX_LEVELS = 50  # With a bin each. Less common levels share one.
 END_ROWS = 5  # The two end bins get at least this many rows, where there are enough.
-FEW_ROWS = 10  # A value that fewer rows hold is a few applicants' own: cut beside it.
 NOISE = 2e-7  # The relative error of a number that has been stored in single precision.
 
 
@@ -59,7 +59,8 @@ def _edge_near(x: Array, i: int) -> float:
     low, high = float(x[i - slack]), float(x[i + slack])
     if high == x[-1]:
         low = high = float(x[i])
-    if low == high and x.searchsorted(low, "right") - x.searchsorted(low) < FEW_ROWS:
+    if low == high and x.searchsorted(low, "right") - x.searchsorted(low) < FEW:
+        # The value is a few applicants' own, so cut beside it.
         beyond = x[min(int(x.searchsorted(low, "right")), len(x) - 1)]
         high = max(low, math.nextafter(beyond, low))
     return roundest(low, high)

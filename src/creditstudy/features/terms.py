@@ -12,6 +12,7 @@ from scipy.special import chdtrc
 
 from creditstudy.common.arrays import Array
 from creditstudy.common.errors import StudyError, shortened
+from creditstudy.common.few import are_few
 from creditstudy.data.rows import Rows
 from creditstudy.features.binning import candidates, counted, fine_bins
 from creditstudy.features.bins import Bins
@@ -72,8 +73,15 @@ def linear_term(rows: Rows, column: str, recipe: Recipe, flag_blanks: bool = Tru
         return Term(column, tally.bins, flagged)
     plain = tally.bins.assign(values) == 0
     x, weight = values.to_numpy()[plain], rows.weight[plain]
+    if _sets_a_few_apart(plain & (values.to_numpy() != np.median(x)), rows, recipe):
+        return Term(column, tally.bins, flagged)
     origin = roundest(x.min(), x.max()) if abs(x.mean()) > FAR * x.std() else 0.0
     return Term(column, tally.bins, flagged, float(np.average(x, weights=weight)), origin)
+
+
+def _sets_a_few_apart(some: Array, rows: Rows, recipe: Recipe) -> bool:
+    """Whether these rows, or all the others, are a few applicants. A weight would be their own."""
+    return bool(are_few(np.bincount(some, rows.heads), recipe.rare_rows).any())
 
 
 @dataclass(frozen=True)
@@ -114,6 +122,10 @@ class Threshold:
             yes &= is_ordinary(values, self.special)
         return yes[:, None].astype(float)
 
+    def is_private(self, rows: Rows, recipe: Recipe) -> bool:
+        """Whether just a few applicants give one of the two answers."""
+        return _sets_a_few_apart(self.encode(rows.X)[:, 0] == 1, rows, recipe)
+
     def p_value(self, rows: Rows) -> float:
         """The likelihood-ratio test of equal good rates on the two sides."""
         answer = self.encode(rows.X)[:, 0].astype(int)
@@ -150,7 +162,8 @@ def simple_terms(
             terms.append(linear_term(rows, name, recipe, flag_blanks=blanks == "flag"))
         else:
             threshold = single_threshold(rows, name, recipe)
-            if names or threshold.p_value(rows) < SIGNIFICANT:
+            tested = threshold.p_value(rows) < SIGNIFICANT
+            if names or (tested and not threshold.is_private(rows, recipe)):
                 terms.append(threshold)
     return terms
 

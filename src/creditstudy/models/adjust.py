@@ -137,6 +137,7 @@ def _with_fitted_lines(
             if steps.shape:
                 weight = draft.tally.count[steps.order]
                 points[steps.order] = steps.shape.nearest(points[steps.order], weight)
+            points = draft.tally.evened(points, recipe.rare_rows)
         done[name] = draft.rounded(points)
     return done
 

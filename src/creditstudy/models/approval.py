@@ -11,8 +11,11 @@ from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic, Line
 from creditstudy.common.arrays import Array
 from creditstudy.data.rows import Rows
+from creditstudy.features.binning import counted
+from creditstudy.features.bins import Bins
+from creditstudy.features.disguise import shown_counts
 from creditstudy.features.edges import roundest
-from creditstudy.models.points import score_bands
+from creditstudy.models.points import score_bands, with_counts
 from creditstudy.study.settings import Recipe
 
 CLOSE = 0.02  # A target that is met so nearly needs no extra line.
@@ -76,7 +79,7 @@ def _tie_breaks(card: Card, everyone: Everyone, recipe: Recipe) -> Iterator[Card
             wanted_below = excess if rising else weights.sum() - excess
             below = int((weights.cumsum().iloc[:-1] - wanted_below).abs().argmin())
             edge = _edge(weights.index.to_numpy(), below)
-            if cut := _cut(each, k, edge, rising, everyone.parts[0], recipe.rare_rows):
+            if cut := _cut(each, k, edge, rising, everyone.parts[0], recipe):
                 table = (*card.characteristics[:j], cut, *card.characteristics[j + 1 :])
                 yield replace(card, characteristics=table)
 
@@ -89,19 +92,17 @@ def _edge(values: Array, below: int) -> float:
 
 
 def _cut(
-    each: Characteristic, k: int, edge: float, rising: bool, rows: Rows, rare: int
+    each: Characteristic, k: int, edge: float, rising: bool, rows: Rows, recipe: Recipe
 ) -> Characteristic | None:
     """With line k in two. None if either part would describe just a few training rows."""
-    line, values = each.lines[k], rows.X[each.name]
-    inside = each.bins.assign(values) == k
-
-    def counted(part: Line, some: Array, worse: bool) -> Line:
-        bad, good = np.bincount(rows.y[some], rows.weight[some], 2).tolist()
-        points = (line.points or 0) - worse
-        return replace(part, rows=int(some.sum()), good=good, bad=bad, points=points)
-
-    low = counted(replace(line, up_to=edge), inside & (values <= edge).to_numpy(), worse=rising)
-    high = counted(replace(line, over=edge), inside & (values > edge).to_numpy(), worse=not rising)
-    if any(0 < (part.rows or 0) < rare for part in (low, high)):
+    line = each.lines[k]
+    points = line.points or 0
+    low = replace(line, up_to=edge, points=points - rising)
+    high = replace(line, over=edge, points=points - (not rising))
+    lines = (*each.lines[:k], low, high, *each.lines[k + 1 :])
+    tally = counted(Bins.of(lines, numeric=True), rows.X[each.name], rows)
+    if tally.private(recipe.rare_rows)[k : k + 2].any():
         return None
+    counts = shown_counts(tally, rows, each.name, recipe)
+    low, high = (Line(**with_counts(lines[j], counts[:, j])) for j in (k, k + 1))
     return replace(each, lines=(*each.lines[:k], low, high, *each.lines[k + 1 :]))

@@ -12,10 +12,12 @@ from creditstudy.card.bands import Band
 from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Characteristic, Line, reason_for
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import FEW
 from creditstudy.data.rows import Rows
 from creditstudy.features.binning import Tally, counted
 from creditstudy.features.bins import Bin, Bins
-from creditstudy.features.edges import FEW_ROWS, is_short
+from creditstudy.features.disguise import shown_counts
+from creditstudy.features.edges import is_short
 from creditstudy.models.limits import limits_of
 from creditstudy.read.numbers import ordinary
 from creditstudy.solvers.metrics import cuts
@@ -34,6 +36,7 @@ def tabulate(
     """Columns that round to nothing go. The cut-off is still unset."""
     characteristics = []
     for name, (tally, effect) in effects.items():
+        effect = tally.evened(effect, recipe.rare_rows)
         average = np.average(effect, weights=tally.count)
         intercept += average
         points = np.round((effect - average) * recipe.points.per_log_odds).astype(int)
@@ -57,9 +60,10 @@ def most_telling_first(table: Iterable[Characteristic]) -> tuple[Characteristic,
 
 
 def with_points(tally: Tally, rows: Rows, recipe: Recipe) -> Array:
-    """Which bins get points. A blank or a code needs enough applicants, as a level does."""
-    scored, apart = tally.rows > 0, slice(tally.bins.ordinary, None)
-    scored[apart] &= ~tally.private(recipe.rare_rows)[apart]
+    """Which bins get points. All but ranges need enough applicants of their own."""
+    ranges = tally.bins.ordinary if tally.bins.groups is None else 0
+    scored = tally.rows > 0
+    scored[ranges:] &= ~tally.private(recipe.rare_rows)[ranges:]
     scored[-1] &= tally.people[-1] >= OTHER_SHARE * rows.people
     return scored
 
@@ -78,8 +82,8 @@ def characteristic(
     rows: Rows, name: str, recipe: Recipe, tally: Tally, points: Array
 ) -> Characteristic:
     """One column's lines in the table, with no outcomes where they would be a few people's."""
-    bins, counts = tally.bins, tally.counts
-    scored, private = with_points(tally, rows, recipe), tally.private(recipe.rare_rows)
+    bins, counts = tally.bins, shown_counts(tally, rows, name, recipe)
+    scored = with_points(tally, rows, recipe)
     sources = list(range(bins.unknown))  # For each line, the bin whose counts and points it takes.
     limits, whole = None, False
     if rows.columns[name].numeric:
@@ -94,12 +98,10 @@ def characteristic(
             whole = bool((x == np.floor(x)).all()) and all(map(float.is_integer, bins.edges))
     blank = tally.bins.blank
     if name in rows.unreadable and rows.unreadable[name].sum() == counts[0, blank]:
-        counts[:, blank], scored[blank], private[blank] = 0, False, False  # None was really blank.
+        counts[:, blank], scored[blank] = 0, False  # None was really blank.
 
     def line(answers: Bin, k: int) -> Line:
-        fields = _counted(answers, counts[:, k])
-        if private[k]:
-            fields |= {"good": None, "bad": None}
+        fields = with_counts(answers, counts[:, k])
         return Line(**fields, points=int(points[k]) if scored[k] else None)
 
     lines = [line(answers, k) for answers, k in zip(bins, sources, strict=True)]
@@ -127,8 +129,10 @@ def _only_values(x: Array, once: Array, rare: int) -> tuple[float, ...] | None:
     return ends if only and common and all(map(is_short, ends)) else None
 
 
-def _counted(answers: Bin, counts: Array) -> dict[str, Any]:
-    rows, good, bad = (int(n) if n.is_integer() else n for n in counts.tolist())
+def with_counts(answers: Bin, counts: Array) -> dict[str, Any]:
+    """The fields of a line or a band. A count that is NaN is not to be shown."""
+    whole = (int(n) if n.is_integer() else n for n in counts.tolist())
+    rows, good, bad = (None if np.isnan(n) else n for n in whole)
     return asdict(answers) | {"rows": rows, "good": good, "bad": bad}
 
 
@@ -137,8 +141,6 @@ def score_bands(rows: Rows, points: Array) -> tuple[Band, ...]:
     values = pd.Series(points, dtype=float)
     edges = np.unique(cuts(points, 10, rows.weight)).astype(float)
     tally = counted(Bins(tuple(edges[edges < points.max()].tolist())), values, rows)
-    while (k := tally.bins.ordinary) > 1 and tally.private(FEW_ROWS)[:k].any():
-        small = int(tally.people[:k].argmin())
-        tally = tally.merged(np.arange(k), np.delete(np.arange(k), max(small, 1)))
+    tally = tally.widened(FEW)
     counts = tally.counts.T[: tally.bins.ordinary]
-    return tuple(Band(**_counted(*band)) for band in zip(tally.bins, counts, strict=False))
+    return tuple(Band(**with_counts(*band)) for band in zip(tally.bins, counts, strict=False))

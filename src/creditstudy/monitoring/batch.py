@@ -11,12 +11,13 @@ import pandas as pd
 from creditstudy.card.card import Card
 from creditstudy.common.arrays import Array
 from creditstudy.common.errors import StudyError
+from creditstudy.common.few import FEW
 from creditstudy.monitoring import thinning
 from creditstudy.monitoring.checkup import Checkup, Reading
 from creditstudy.monitoring.counts import Counts
 from creditstudy.monitoring.dates import Values, survey
 from creditstudy.monitoring.loans import Loans
-from creditstudy.monitoring.segments import SMALLEST, Segments, has_periods
+from creditstudy.monitoring.segments import Segments, has_periods
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import stated_day
 from creditstudy.read.intake import Applications, Batch, Intake, Known
@@ -142,5 +143,5 @@ def _parts(segments: Segments, whole: Reading) -> dict[str, Checkup]:
     return {
         name: Checkup(counts, reading, apart=name not in segments.periods)
         for name, counts in segments.counts.items()
-        if counts.rows.sum() >= SMALLEST and counts.weight.any()
+        if counts.rows.sum() >= FEW and counts.weight.any()
     }

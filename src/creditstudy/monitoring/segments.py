@@ -13,6 +13,7 @@ from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Answers
 from creditstudy.common.arrays import Array
 from creditstudy.common.errors import StudyError
+from creditstudy.common.few import FEW, with_the_largest
 from creditstudy.monitoring.counts import Counts
 from creditstudy.monitoring.dates import Values, unreadable
 from creditstudy.read.columns import read_levels
@@ -23,7 +24,6 @@ from creditstudy.read.spelling import key
 
 MOST_SEGMENTS = 120  # Ten years of months.
 UNNAMED = SMALLER, BLANK = "(smaller segments)", "(blank)"
-SMALLEST = 10  # Fewer rows than this could describe one person.
 YEAR = r"(?:199|20[0-4])\d"
 # A year, or a numbered part of one: 2024, FY24, 2024-W05, 2024M11, Q1 2024.
 PART_OF_YEAR = (
@@ -51,10 +51,10 @@ class Segments:
         if holds(column.name, "birth") or column.name in (c.name for c in card.characteristics):
             periods = []  # It describes the applicant, as a car's year does.
         self.periods = periods
+        rows = pd.Series(column.rows)
         if not periods:
-            sizes = pd.Series(column.rows).groupby(names).transform("sum")
-            names = names.mask(sizes < SMALLEST, SMALLER)
-        self.name_of = dict(names.fillna(BLANK))
+            names = names.mask(rows.groupby(names).transform("sum") < FEW, SMALLER)
+        self.name_of = _none_left_over(names.fillna(BLANK), rows)
         others = sorted(set(self.name_of.values()) - set(periods), key=_in_order)
         self.counts = {name: Counts(card) for name in [*periods, *others]}
 
@@ -75,6 +75,13 @@ class Segments:
                 None if weight is None else weight[rows],
                 {mark: marked[rows] for mark, marked in marks.items()},
             )
+
+
+def _none_left_over(names: pd.Series, rows: pd.Series) -> dict[str, str]:
+    """Each cell's segment. Those too small to show join the largest, if they are few together."""
+    sizes = rows.groupby(names).sum()
+    joined = dict(zip(sizes.index, sizes.index[with_the_largest(sizes.to_numpy())], strict=True))
+    return dict(names.map(joined))
 
 
 def has_periods(card: Card, column: Values) -> bool:

@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 from creditstudy.card.card import Card
 from creditstudy.common.arrays import Array
 from creditstudy.common.errors import shortened
+from creditstudy.common.few import FEW, with_the_largest
 from creditstudy.data.dataset import Data
 from creditstudy.data.rows import Rows
 from creditstudy.features.bins import Bins
@@ -19,7 +20,6 @@ from creditstudy.solvers.metrics import Z95, Interval, auc, effective_rows, shar
 from creditstudy.solvers.shapes import likelihood_ratio
 from creditstudy.validation.verdict import Verdict
 
-SMALLEST_GROUP = 10  # Smaller groups are not shown, whatever `rare_rows` allows.
 SIZEABLE = 30  # The reference group has this many people, if any has.
 UNEVEN = 0.8  # The customary four-fifths of the best group's approval rate.
 PROXY = 0.6  # The AUC at which a characteristic is said to predict a group.
@@ -48,14 +48,15 @@ def by_group(data: Data, name: str, approved: Array) -> pd.DataFrame:
     That is the group whose rate is most surely high. A blank is no group to measure others by.
     """
     train, values = data.train, data.audit[name]
-    least = max(SMALLEST_GROUP, data.study.rare_rows)
+    least = max(FEW, data.study.rare_rows)
     bins = _groups(values, least, train)
     codes, labels = bins.assign(values), bins.labels()
     people = np.bincount(codes, train.heads).round(6)
-    groups = {int(k): codes == k for k in np.flatnonzero(people >= least)}
+    counted_with = with_the_largest(people, least)[codes]
+    groups = {int(k): counted_with == k for k in np.flatnonzero(people >= least)}
 
     def rate(hits: Array, among: Array) -> Interval:
-        if np.bincount(among, train.heads, 2)[1].round(6) < SMALLEST_GROUP:
+        if np.bincount(among, train.heads, 2)[1].round(6) < FEW:
             return Interval(np.nan, np.nan, np.nan)
         return share(hits[among], train.weight[among], train.applicant[among])
 
@@ -75,7 +76,7 @@ def by_group(data: Data, name: str, approved: Array) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "group": shortened(labels[k], 60),
-            "rows": int(group.sum()),
+            "rows": np.count_nonzero(codes == k),
             "approved": approval[k],
             "good declined": rate(~approved, group & (train.y == 1)),
             "bad approved": rate(approved, group & (train.y == 0)),
@@ -121,7 +122,7 @@ def removals(verdict: Verdict, name: str) -> tuple[str, pd.DataFrame]:
 
 def stand_ins(data: Data, name: str, card: Card) -> dict[str, float]:
     """The AUC with which each characteristic's lines pick out one sizeable group, if high."""
-    groups = _groups(data.audit[name], SMALLEST_GROUP, data.train)
+    groups = _groups(data.audit[name], FEW, data.train)
     group = groups.assign(data.audit[name]).astype(int)
     found = {}
     for each in card.characteristics:

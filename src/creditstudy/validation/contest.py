@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import FEW
 from creditstudy.data.rows import Rows
-from creditstudy.features.edges import FEW_ROWS
 from creditstudy.solvers import metrics
 from creditstudy.solvers.metrics import Interval
 from creditstudy.study.settings import Study
@@ -22,19 +22,20 @@ class Contest:
     ours: Interval
     theirs: Interval
     difference: Interval
-    approved: dict[str, Array]  # Each row's share in: "both", "swapped in", "swapped out".
+    approved: dict[str, Array]  # Each row's share in each group, such as "swapped in".
 
     def swaps(self) -> pd.DataFrame:
-        """The share and the bad rate of each group."""
-        groups = self.approved | {
-            "the table": self.approved["both"] + self.approved["swapped in"],
-            "the champion": self.approved["both"] + self.approved["swapped out"],
-        }
+        """The share and the bad rate of each group.
+
+        A few applicants' bad rate is NaN. Beside totals, so are the rates that would give it back.
+        """
+        people = {n: len(np.unique(self.rows.applicant[p > 0])) for n, p in self.approved.items()}
+        hidden = {name for name in people if 0 < people[name] < FEW}
+        if hidden and "the table" in people:
+            hidden |= {"both", "swapped in", "swapped out"}
         found, bad = {}, self.rows.y == 0
-        for name, part in groups.items():
-            weight, some = self.rows.weight * part, part > 0
-            if len(np.unique(self.rows.applicant[some])) < FEW_ROWS:
-                some[:] = False  # Their bad rate would be a few people's outcomes.
+        for name, part in self.approved.items():
+            weight, some = self.rows.weight * part, (part > 0) & (name not in hidden)
             rate = metrics.share(bad[some], weight[some], self.rows.applicant[some])
             found[name] = weight.sum() / self.rows.weight.sum(), rate
         return pd.DataFrame(found, ["share", "bad rate"]).T.astype({"share": float})
@@ -64,22 +65,20 @@ def contest(
         weight = rows.weight[inside]
         passed[inside] = best_of(theirs[inside], weight, weight @ approved[inside])
     difference = replace(new - old, instability=instability).interval
-    return Contest(rows, new.auc_interval, old.auc_interval, difference, _groups(approved, passed))
+    totals = {"the table": approved.astype(float), "the champion": passed}
+    groups = {"both": approved * passed} | _swapped(approved, passed) | totals
+    return Contest(rows, new.auc_interval, old.auc_interval, difference, groups)
 
 
 def paired(ours: Nested, theirs: Nested) -> Contest:
     """Two tables on the same folds, each at its own cut-off."""
-    groups = _groups(ours.approved, theirs.approved.astype(float))
+    groups = _swapped(ours.approved, theirs.approved.astype(float))
     difference = (ours.auc - theirs.auc).interval
     return Contest(ours.rows, ours.auc_interval, theirs.auc_interval, difference, groups)
 
 
-def _groups(approved: Array, passed: Array) -> dict[str, Array]:
-    return {
-        "both": approved * passed,
-        "swapped in": approved * (1 - passed),
-        "swapped out": ~approved * passed,
-    }
+def _swapped(approved: Array, passed: Array) -> dict[str, Array]:
+    return {"swapped in": approved * (1 - passed), "swapped out": ~approved * passed}
 
 
 def best_of(scores: Array, weight: Array, wanted: float) -> Array:
