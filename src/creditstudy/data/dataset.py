@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from creditstudy.common.arrays import Array
-from creditstudy.data.detect.order import unmatched
+from creditstudy.data.orders import unmatched
 from creditstudy.data.respelling import column_named
 from creditstudy.data.rows import Rows
 from creditstudy.data.timeline import Timeline

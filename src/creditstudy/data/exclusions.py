@@ -1,4 +1,4 @@
-"""Columns that stay out of the model for what they are, and those that the audit looks at."""
+"""Columns that stay out of the model for what they are."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from creditstudy.data.detect import protected
 from creditstudy.data.rows import Rows
 from creditstudy.data.weights import names_a_weight
 from creditstudy.read.columns import Column
-from creditstudy.read.names import alone, named
+from creditstudy.read.names import alone
 from creditstudy.read.spelling import MISSING_NUMBER
 from creditstudy.study.settings import Study
 
@@ -84,24 +84,6 @@ def _rises_with_age(column: Column, values: pd.Series | None, study: Study) -> b
     counts = values.value_counts()
     answers = (a for a in counts.index[counts >= study.rare_rows] if not alone(a, "neutral"))
     return set(answers) <= set(study.order.get(column.name, []))
-
-
-def audited(book: Book, columns: dict[str, Column], study: Study) -> pd.DataFrame:
-    """Protected columns as they are, and age in bands."""
-    frame, groups = book.values, {}
-    dates = (n for n, c in columns.items() if c.kind == "date" and named(c, "applied"))
-    applied = study.holdout.date or next(dates, "")
-    for name, column in columns.items():
-        if protected.is_birth(column, frame.get(name)):
-            title = f"{name} (age in the year of {applied})" if applied else name
-            groups[title] = protected.audited_birth(
-                book.cells(name), book.cells(applied) if applied else None
-            )
-        elif name in frame and name in (study.age or []):
-            groups[name] = protected.audited_age(frame[name], study.codes(name))
-        elif name in frame and name in study.protected:
-            groups[name] = frame[name]
-    return pd.DataFrame(groups, frame.index)
 
 
 def witnesses(book: Book, excluded: dict[str, Exclusion], study: Study) -> pd.DataFrame:

@@ -12,15 +12,16 @@ from msgspec import structs
 from creditstudy.common.arrays import Array
 from creditstudy.common.errors import StudyError, listed
 from creditstudy.data import weights
+from creditstudy.data.audited import audited
 from creditstudy.data.book import Book, People, find_keys, number_applicants, read_book
 from creditstudy.data.dataset import Data, Exclusion, Predecessor, SetAside
-from creditstudy.data.detect.order import level_orders
 from creditstudy.data.detect.protected import is_age, is_protected
 from creditstudy.data.detect.roles import identifier
 from creditstudy.data.detect.types import infer_columns
-from creditstudy.data.exclusions import audited, check_use, doubtful, ruled_out, witnesses
+from creditstudy.data.exclusions import check_use, doubtful, ruled_out, witnesses
 from creditstudy.data.history import History, history
 from creditstudy.data.holdout import held_out, numbered, with_holdout_file
+from creditstudy.data.orders import level_orders
 from creditstudy.data.outcome import good_and_bad, other_values
 from creditstudy.data.privacy import without_own_codes, without_own_levels
 from creditstudy.data.respelling import respelled

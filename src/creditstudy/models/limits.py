@@ -1,7 +1,6 @@
 """The numbers that a characteristic accepts. An application beyond them is referred."""
 
 import math
-import re
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from creditstudy.data.detect.protected import ADULT, OLDEST
 from creditstudy.features.bins import Bins
 from creditstudy.features.edges import roundest
 from creditstudy.read.columns import Column
+from creditstudy.read.names import named
 from creditstudy.study.settings import Recipe
 
 NEAR_ZERO = 5  # Low values within a fifth of half the range from 0 are a count that is seldom 0.
-PERCENT = re.compile(r"(?i)%|pct|per ?cent|prozent|porcent|pourcent|util")  # In a column's name.
 
 
 def limits_of(
@@ -52,6 +51,6 @@ def _full_share(column: Column, x: Array) -> float:
         return 1.0
     if x.max() == 100:
         return 100.0
-    if PERCENT.search(f"{column.name} {column.label}"):
+    if "%" in column.name + column.label or named(column, "percent"):
         return 1.0 if np.median(x) <= 1 and (x % 1).any() else 100.0
     return 0.0

@@ -114,6 +114,7 @@ def test_each_language_has_words_for_the_main_questions():
         ("car_colour", ["black", "white"], False),
         ("vehicle_country", ["Japan", "Germany"], False),
         ("home_country", ["Peru", "Chile"], True),
+        ("home_nation", ["Japan", "Germany"], True),
         ("origin", ["Peru", "Chile"], True),
         ("origin", ["web", "branch"], False),
         ("application_origin", ["a", "b"], False),
@@ -127,8 +128,15 @@ def test_the_name_and_the_levels_together(name, levels, protected):
 
 def test_only_a_person_has_a_protected_age():
     adults = 18 + (DRAW * 60).astype(int)
-    things = ["building_age", "edad del edificio", "возраст здания", "건물연령"]
-    people = ["car_owner_age", "age_at_loan", "Ålder", "العمر", "आयु"]
+    things = [
+        "building_age",
+        "home_age",
+        "age_of_car",
+        "edad del edificio",
+        "возраст здания",
+        "건물연령",
+    ]
+    people = ["car_owner_age", "home_owner_age", "age_at_loan", "Ålder", "العمر", "आयु"]
     columns = dict.fromkeys([*things, *people], adults)
     columns["kiln_age"] = np.random.default_rng(0).gamma(6, 7, N).round()
     assert data(columns).study.age == people

@@ -97,6 +97,7 @@ BRANCH = np.minimum(np.random.default_rng(3).geometric(0.1, N), 99)  # Of very u
         ("date", "k", between(1945, 2004)),
         ("identifier", "k", [f"{b:03}710{k:06}" for b, k in zip(BRANCH, SERIAL, strict=True)]),
         ("identifier", "k", [f"{k:08}" for k in SERIAL]),
+        ("identifier", "k", [f"{k:08}" for k in SERIAL[between(0, N // 3)]]),
         ("identifier", "k", between(1, 40) * 10**9 + SERIAL),
         ("identifier", "codigo numero_de_credito id_op 대출번호 Vertragsnummer", between(0, 10**7)),
         ("number", "k salario", [f"{k:09}" for k in BALANCE]),
@@ -108,6 +109,7 @@ BRANCH = np.minimum(np.random.default_rng(3).geometric(0.1, N), 99)  # Of very u
         ),
         ("category", "housing_type", between(1, 3)),
         ("number", "months_in_job Num_of_Loan branch_distance age_class", between(1, 30)),
+        ("text", "dealer_id", BALANCE // 25),
         ("text", "industry", between(100_000, 900_000)),
     ],
 )

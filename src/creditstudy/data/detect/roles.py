@@ -35,16 +35,15 @@ EMAIL, FULL_NAME, SENTENCE = r"\w@\w+\.\w", r"^\pL+,? \pL", r"(\S+ +){4}"
 FEWEST = 10  # Fewer values than this show no pattern.
 FEW_LEVELS = 20  # Up to so many distinct values are ordinary in a category.
 MAX_LEVELS = 1000  # More than so many are no category at all.
-THIN_ROWS = 5  # A level with fewer rows is more like a remark than an answer.
 MOST, NEARLY_ALL = 0.8, 0.9  # Shares of the values that show a pattern, allowing for strays.
 # A label's values seldom repeat. On average each has fewer rows than this, if the column...
 ROWS_PER_SERIAL = 2  # is named like serial_no,
-ROWS_PER_ID = 5  # begins or ends with "id", or holds codes or references,
+ROWS_PER_LABEL = 5  # holds codes or references,
 ROWS_PER_PERSON = 10  # holds people's names,
 ROWS_PER_INDEX = 20  # or has no name, as an index that restarts in each of several joined files.
 SURELY = 10  # Where chance would give so many times the ties there are, values were handed out.
-PHONE_DIGITS = 6  # A shorter number under "phone" is a flag, a count or an area code.
-ACCOUNT_DIGITS = 9  # Numbers that are all so long may be accounts.
+SHORTEST_PHONE = 100_000  # A shorter number under "phone" is a flag, a count or an area code.
+SHORTEST_ACCOUNT = 100_000_000  # Numbers that are all so long may be accounts.
 TAIL = 2.5  # Amounts span more interquartile ranges than this. Evenly spread numbers span 2.
 
 
@@ -82,22 +81,22 @@ def _padded(cells: Any, first: int = 1000) -> bool:
     return _share(some, r"^0\d") > 0 and len(pc.utf8_length(some).unique()) == 1
 
 
+def _is_varied(rows: int, distinct: int) -> bool:
+    """Whether values repeat too seldom to be the levels of a category."""
+    return distinct > max(rows / ROWS_PER_LABEL, FEW_LEVELS)
+
+
 def _named_as_identifier(column: Column, rows: int, distinct: int) -> bool:
     """Whether the name suggests an identifier, and the values vary enough to be one."""
-    most = min(_most_values(title, rows) for title in titles(column))
-    return distinct >= FEWEST and distinct > most
+    if any(map(names_a_subject, titles(column))):
+        return distinct > min(FEW_LEVELS, rows / ROWS_PER_SERIAL)
+    return any(map(_names_a_serial, titles(column))) and distinct > rows / ROWS_PER_SERIAL
 
 
-def _most_values(name: str, rows: int) -> float:
-    """The most distinct values that a predictor of this name could have."""
-    if names_a_subject(name):
-        return min(FEW_LEVELS, rows / ROWS_PER_SERIAL)
-    if "id" in words(name)[:1] + words(name)[-1:]:
-        return rows / ROWS_PER_ID
-    serial = spells(name, "serial") or spells(name, "label", "of?", "account?")
-    if serial or (ends(name, "label") and not ends(name, "code")):
-        return rows / ROWS_PER_SERIAL
-    return rows
+def _names_a_serial(name: str) -> bool:
+    """As index, id_op, numero_de_credito and serial_no do."""
+    whole = spells(name, "serial") or spells(name, "label", "of?", "account?")
+    return whole or words(name)[:1] == ("id",) or ends(name, "label")
 
 
 def spread_like_an_amount(values: Array) -> bool:
@@ -109,32 +108,27 @@ def spread_like_an_amount(values: Array) -> bool:
 
 
 def _of_numbers(column: Column, values: Array, padded: bool) -> Kind:
-    rows = len(values)
     lettered = column.unit == "r"  # R1042 may be rands, or a reference.
-    if rows < FEWEST or (column.unit and not lettered):
+    if len(values) < FEWEST or column.unit not in ("", "r"):
         return "number"
     if (values != np.floor(values)).any():
         return "date" if are_dates(column, values) else "number"
-    distinct = len(np.unique(values))
+    rows, distinct = len(values), len(np.unique(values))
+    if _named_as_identifier(column, rows, distinct) or _are_phones(column, values):
+        return "identifier"
     unnamed = re.fullmatch(UNNAMED, column.name.lower())
-    if unnamed and distinct > rows / ROWS_PER_INDEX and values.min() >= 0:
+    if _handed_out(values, distinct) or (unnamed and distinct > rows / ROWS_PER_INDEX):
         return "row number"
-    contact = any(map(names_a_contact, titles(column)))
-    if contact and _digits(values.min()) >= PHONE_DIGITS and distinct >= FEWEST:
-        return "identifier"
-    named_identifier = _named_as_identifier(column, rows, distinct)
-    if named_identifier and any(map(names_a_subject, titles(column))):
-        return "identifier"
-    if _handed_out(values, distinct):
-        return "row number"
-    if named_identifier:
-        return "identifier"
     if are_dates(column, values):
         return "date"
-    if _shaped_like_accounts(values, distinct, padded or lettered) and not named(column, "amount"):
+    if _is_varied(rows, distinct) and _shaped_like_accounts(column, values, padded or lettered):
         return "identifier"
     coded = any(map(_names_a_code, titles(column)))
     return _of_codes(column, values, distinct) if coded else "number"
+
+
+def _are_phones(column: Column, values: Array) -> bool:
+    return any(map(names_a_contact, titles(column))) and values.min() >= SHORTEST_PHONE
 
 
 def _names_a_code(name: str) -> bool:
@@ -147,15 +141,12 @@ def _names_a_code(name: str) -> bool:
 
 def _of_codes(column: Column, values: Array, distinct: int) -> Kind:
     """Whole numbers that are named as codes are levels, unless they are a flag or an amount."""
-    if distinct == 1 or np.isin(values, (0, 1)).all():
+    if np.isin(values, (0, 1)).all():
         return "number"
-    if distinct <= min(max(len(values) / ROWS_PER_ID, FEW_LEVELS), MAX_LEVELS):
-        return "category"
-    return "number" if named(column, "amount") or spread_like_an_amount(values) else "text"
-
-
-def _digits(number: float) -> int:
-    return len(f"{number:.0f}")
+    if distinct > MAX_LEVELS or _is_varied(len(values), distinct):
+        labels = any(map(_names_a_serial, titles(column)))  # Old dealers bring most loans.
+        return "number" if spread_like_an_amount(values) and not labels else "text"
+    return "category"
 
 
 def _handed_out(values: Array, distinct: int) -> bool:
@@ -164,30 +155,28 @@ def _handed_out(values: Array, distinct: int) -> bool:
     if distinct <= NEARLY_ALL * rows:
         return False
     ties_by_chance = rows**2 / 8 / np.ptp(np.quantile(values, [0.25, 0.75]))  # In the middle half.
-    rising = (np.diff(values) > 0).all()  # Then up to half of the numbers may have been skipped.
-    counting = distinct == rows and np.ptp(values) < (2 * rows if rising else rows)
+    counting = distinct == rows == np.ptp(values) + 1  # A small file has few ties by chance.
     return bool(counting or ties_by_chance > SURELY * (rows - distinct + 1))
 
 
-def _shaped_like_accounts(values: Array, distinct: int, marked: bool) -> bool:
-    """Whether whole numbers are long or `marked` by zeros or a letter, and seldom repeat or round.
+def _shaped_like_accounts(column: Column, values: Array, marked: bool) -> bool:
+    """Whether whole numbers are long or `marked` by zeros or a letter, and are seldom round.
 
     Unless they are both, they must also be spread unlike an amount.
     """
-    long = _digits(values.min()) >= ACCOUNT_DIGITS
-    if not (long or marked) or distinct <= NEARLY_ALL * len(values):
+    signs = marked + int(values.min() >= SHORTEST_ACCOUNT)
+    if not signs or named(column, "amount") or (values % 100 != 0).mean() <= NEARLY_ALL:
         return False
-    unrounded = (values % 100 != 0).mean() > NEARLY_ALL
-    return bool(unrounded and ((long and marked) or not spread_like_an_amount(values)))
+    return signs == 2 or not spread_like_an_amount(values)
 
 
 def _of_text(column: Column, counts: Array, written: Any) -> Kind:
     """`written` holds the distinct cells, and `counts` the rows of each."""
     rows, distinct = counts.sum(), len(counts)
-    if _named_as_identifier(column, rows, distinct):
-        return "identifier"
-    varied = distinct > max(rows / ROWS_PER_ID, FEW_LEVELS)
-    if varied and _share(written, REFERENCE) > NEARLY_ALL and not named(column, "postcode"):
+    references = _is_varied(rows, distinct) and _share(written, REFERENCE) > NEARLY_ALL
+    if (references and not named(column, "postcode")) or _named_as_identifier(
+        column, rows, distinct
+    ):
         return "identifier"
     once = written.filter(counts == 1)
     prose = len(once) >= 3 and _share(once, SENTENCE) > 0.5
@@ -197,9 +186,9 @@ def _of_text(column: Column, counts: Array, written: Any) -> Kind:
 
 def _too_varied(counts: Array) -> bool:
     """Whether levels with these numbers of rows are too many, or too thin, for a category."""
-    rows, distinct, once = counts.sum(), len(counts), np.count_nonzero(counts == 1)
-    thin = once > distinct / 2 or counts[counts < THIN_ROWS].sum() > rows / 2
-    return bool(distinct > MAX_LEVELS or (distinct > FEW_LEVELS and thin) or once == rows > 2)
+    distinct, once = len(counts), np.count_nonzero(counts == 1)
+    mostly_once = 2 * once > max(distinct, FEW_LEVELS)
+    return bool(distinct > MAX_LEVELS or mostly_once or _is_varied(counts.sum(), distinct))
 
 
 def _personal(column: Column, rows: int, written: Any) -> bool:
@@ -222,7 +211,7 @@ def identifier(columns: dict[str, Column], table: pa.Table) -> str:
     kinds = ("identifier", "row number")
     labels = [c.name for kind in kinds for c in columns.values() if c.kind == kind]
     for name in sorted(labels, key=lambda name: not named(columns[name], "account")):
-        private = any(map(is_private, titles(columns[name])))
+        private = any(map(is_private, titles(columns[name]))) or named(columns[name], "postcode")
         if not private and _share(table[name], OFFICIAL, first=1000) < 0.5:
             return name
     return ""
