@@ -84,6 +84,11 @@ def parquet(path):
     pyarrow.parquet.write_table(pa.table({"status": long}), path, store_schema=False)
 
 
+def wide_parquet(path, rows):
+    zeros = pa.array(np.zeros(rows))
+    pyarrow.parquet.write_table(pa.table([zeros] * 1900, ["status", *map(str, range(1899))]), path)
+
+
 def stata(path):
     labels = {"status": {1: "a" * 30_000}}
     frame = pd.DataFrame({"status": np.ones(60_000, np.int8)})
@@ -106,6 +111,7 @@ FILES = {
     "one long word": (lambda path: path.write_bytes(b"a." * 25_000), "no rows"),
     "a long name": (lambda path: path.write_bytes(b"a" * 120_000 + CSV), "100"),
     "a long text in Parquet": (parquet, "MB of memory"),
+    "many zeros in Parquet": (lambda path: wide_parquet(path, 250_000), "MB of memory"),
     "a long label in Stata": (stata, "MB of memory"),
 }
 

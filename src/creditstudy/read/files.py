@@ -21,7 +21,10 @@ from creditstudy.read.text import check_quotes, open_text
 from creditstudy.read.variables import Variable
 from creditstudy.read.workbook import open_workbook
 
-BATCH_ROWS = 50_000  # Smaller batches are joined, since each has a fixed cost.
+BATCH_ROWS, BATCH_CELLS = (
+    50_000,
+    10_000_000,
+)  # Smaller batches are joined, since each has a fixed cost.
 DAMAGE = (csv.Error, pa.ArrowException, BadZipFile, EOFError, zlib.error, OSError)
 
 
@@ -77,7 +80,9 @@ class Source:
                     batch = without_fillers(batch, self.layout.header)
                 held = batch if held is None else joined([held, batch])
                 check_memory(held.nbytes, self.path)
-                if len(held) > BATCH_ROWS:  # The last rows wait, since they may be totals.
+                if len(held) > min(
+                    BATCH_ROWS, BATCH_CELLS / max(len(names), 1)
+                ):  # The last rows wait, since they may be totals.
                     yield held[:-FOOT].rename_columns(names)
                     held = held[-FOOT:]
         if held is None:

@@ -13,6 +13,7 @@ from creditstudy.read.layout import Layout, distinct
 from creditstudy.read.limits import NUMBER_BYTES, check_memory
 
 BATCH_ROWS, BATCH_CELLS = 65_536, 10_000_000  # A wide table's batch has fewer rows.
+LEAST_BYTES = 4  # Of a cell once it is read, even an empty one.
 
 
 def open_parquet(file: File) -> Opened:
@@ -29,6 +30,7 @@ def _batches(file: File) -> Iterator[pa.Table]:
 
     with file.open() as stream:
         about = read_metadata(stream)
+        check_memory(about.num_rows * about.num_columns * LEAST_BYTES, file.path)
         for k in range(about.num_row_groups):
             check_memory(_unpacked_size(about.row_group(k)), file.path)
         leaves = [about.schema.column(j) for j in range(about.num_columns)]
