@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from support.scorecards import A, C, fit
 
+from creditstudy.features.edges import quantile_bins
+
 
 @pytest.mark.parametrize("model", ["scorecard", "ridge"])
 def test_stated_edges_stay_and_an_empty_range_refers(model):
@@ -58,3 +60,8 @@ def test_whole_numbers_read_as_counts():
     ]
     card = fit(-late, {"late": late + C / 100}, edges={"late": [1, 3]})
     assert card.table()["answer"][2] == "over 1, up to 3"
+
+
+def test_a_value_just_short_of_a_round_number_is_cut_at_that_number():
+    x = np.r_[np.linspace(0, 0.9, 600), [0.9999999] * 300, 1, np.linspace(1.00006, 2, 99)]
+    assert 1 in quantile_bins(x).edges

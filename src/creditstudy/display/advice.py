@@ -143,10 +143,10 @@ def _next_steps(c: Checkup) -> Iterator[str]:
         "empty column": "Mend the feed. If the column is gone for good, rebuild without it.",
         "referrals": "If its units and codes are right, rebuild the model.",
         "thinned": f"Add a column “{thinning.WEIGHT}”: the loans that each row stands for, or 1.",
-        "young": "If the outcomes were read later, give that date with --as-of.",
+        "young": "If the outcomes were read later, give that date as `as_of` (--as-of).",
         "failing early": "If the file has all the loans that are still running, look into that "
-        "now, and recalibrate once they are old enough on the date of --as-of.",
-        "perhaps young": "If they are old enough, say so by giving the outcomes' date as --as-of.",
+        "now, and recalibrate once they are old enough on the date of `as_of` (--as-of).",
+        "perhaps young": "If they are old enough, give the outcomes' date as `as_of` (--as-of).",
     }
     if c.finding in steps:
         yield steps[c.finding]

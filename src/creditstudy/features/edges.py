@@ -72,8 +72,9 @@ def _clear_of_noise(x: Array, edge: float) -> float:
     above = int(x.searchsorted(edge + noise, "right"))
     if above == len(x):
         return float(x[-1])
-    if is_short(edge) and x[above - 1] <= edge:
-        return edge
+    short = edge if is_short(edge) else float(f"{edge:.6g}")  # 1 for 0.9999999.
+    if x[above - 1] <= short <= edge + noise:
+        return short
     margin = min(noise, (x[above] - x[above - 1]) / 4)
     return roundest(float(x[above - 1] + margin), float(x[above] - margin))
 
