@@ -21,10 +21,8 @@ from creditstudy.read.text import check_quotes, open_text
 from creditstudy.read.variables import Variable
 from creditstudy.read.workbook import open_workbook
 
-BATCH_ROWS, BATCH_CELLS = (
-    50_000,
-    10_000_000,
-)  # Smaller batches are joined, since each has a fixed cost.
+# Smaller batches are joined, since each has a fixed cost. A wide table's have fewer rows.
+BATCH_ROWS, BATCH_CELLS = 50_000, 10_000_000
 DAMAGE = (csv.Error, pa.ArrowException, BadZipFile, EOFError, zlib.error, OSError)
 
 
@@ -71,6 +69,7 @@ class Source:
         """The rows, without empty ones, repeated headers and totals, in one batch or more."""
         names = self.layout.names
         laid_out = bool(self.separator or self.sheet)  # Typed files hold nothing but the table.
+        enough = min(BATCH_ROWS, BATCH_CELLS / max(len(names), 1))
         held = None
         with self._explained():
             for batch in self._batches:
@@ -80,9 +79,7 @@ class Source:
                     batch = without_fillers(batch, self.layout.header)
                 held = batch if held is None else joined([held, batch])
                 check_memory(held.nbytes, self.path)
-                if len(held) > min(
-                    BATCH_ROWS, BATCH_CELLS / max(len(names), 1)
-                ):  # The last rows wait, since they may be totals.
+                if len(held) > enough:  # The last rows wait, since they may be totals.
                     yield held[:-FOOT].rename_columns(names)
                     held = held[-FOOT:]
         if held is None:
