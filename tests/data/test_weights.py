@@ -89,6 +89,14 @@ def test_a_weight_that_ignores_the_outcome_is_neither_used_nor_scored(name):
     assert not found.train.weighted and found.left_out("unclear weight") == [name]
 
 
+def test_a_second_weight_earns_no_points():
+    found = data(
+        THIN.assign(sample_weight=WEIGHT, final_weight=1 + THIN["months"] / 7),
+        weight="sample_weight",
+    )
+    assert found.left_out("unclear weight") == ["final_weight"]
+
+
 @pytest.mark.parametrize("rows", [1, 5])
 def test_a_huge_weight_stops_the_run_until_its_row_is_skipped(rows):
     table = THIN.assign(sample_weight=np.r_[[9999] * rows, WEIGHT[rows:]])

@@ -95,7 +95,7 @@ def test_the_gains_are_parted_at_the_cut_off(german, cutoff):
     )
     (rule,) = [k for k, row in enumerate(rows) if row.get("class") == ["cut"]]
     counts = [int(row.select("td")[1].text) for row in rows if not row.get("class")]
-    passes = nested.points >= cutoff
+    passes = (nested.points >= cutoff) & ~nested.referred
     assert (sum(counts[:rule]), sum(counts)) == (passes.sum(), 1000)
     if rule:
         assert rows[rule - 1].select("td")[5].text == f"{1 - nested.y[passes].mean():.1%}"

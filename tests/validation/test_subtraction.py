@@ -19,8 +19,10 @@ from creditstudy.common.few import with_neighbours, with_the_largest
 from creditstudy.display import advice
 from creditstudy.features.terms import linear_term, simple_terms
 from creditstudy.models.ship import ship
+from creditstudy.validation import business
 from creditstudy.validation.audit import by_group
 from creditstudy.validation.contest import contest
+from creditstudy.validation.verdict import Verdict
 
 TABLE = applications(1500).drop(columns="loan_id")
 USUAL = {"income": TABLE["income"].median(), "home": TABLE["home"].mode()[0], "gender": "F"}
@@ -129,6 +131,45 @@ def test_a_flag_of_a_few_applicants_has_no_test_and_no_weight():
         assert ("fraud" in [term.column for term in terms]) == shown
         assert bool(linear_term(found.train, "fraud", found.recipe).names) == shown
         assert ("fraud" in played("03", found).tests["column"].tolist()) == shown
+
+
+@pytest.mark.parametrize("blanks", [0, 1])
+def test_a_number_keeps_its_weight_when_a_few_are_blank_or_at_the_median(blanks):
+    found = data(TABLE[:1001].assign(income=TABLE["income"].mask(TABLE.index < blanks)))
+    assert linear_term(found.train, "income", found.recipe).names == ["income"]
+
+
+@pytest.mark.parametrize("cutoff", [525, 100])
+def test_the_gains_and_the_rule_count_a_referred_applicant_alike(cutoff):
+    table = TABLE.drop(columns="debt")
+    table, _ = both_ways({"income": np.nan, "months": 6}, table=table)
+    verdict = Verdict(data(table, cutoff=cutoff))
+    assert (verdict.chosen.referred & (verdict.chosen.points >= cutoff)).any()
+    last = business.nested_gains(verdict.chosen, cutoff).query("passes").iloc[-1]
+    rule = business.rules(verdict).loc["the rule"]
+    assert [last["approved"], last["bad among approved"]] == pytest.approx(
+        [rule["approved"], rule["bad rate"]]
+    )
+
+
+def test_many_referred_have_a_line_in_the_gains():
+    table = TABLE.astype({"income": str})
+    table.loc[:19, "income"] = [f"see note {chr(97 + k)}" for k in range(20)]
+    nested = Verdict(data(table)).chosen
+    last = business.nested_gains(nested).iloc[-1]
+    assert (last["points"], last["rows"]) == ("referred", nested.referred.sum())
+
+
+def test_monitoring_hides_the_one_outcome_of_a_young_month():
+    card = ship(data(TABLE))
+    table = TABLE.assign(applied=[f"2025-0{max(k % 4, 1)}-15" for k in range(len(TABLE))])
+    table["status"] = table["status"].mask(table["applied"] > "2025-03")
+    shown = []
+    for batch in both_ways({"applied": "2025-03-15"}, table=table):
+        checkup = creditstudy.monitor(card, batch, by="applied")
+        parts = [*checkup.segments.values(), *checkup.by_period.values()]
+        shown.append([part.outcomes and part.outcomes.actual.value for part in parts])
+    assert shown[0] == shown[1] and shown[0][2] is None and shown[0][0]
 
 
 def test_the_audit_hides_a_group_of_one():

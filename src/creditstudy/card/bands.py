@@ -40,19 +40,17 @@ def band_of(bands: Sequence[Bin], points: Array) -> Array:
 def gains(bands: Sequence[Band], expected: Array | None = None) -> pd.DataFrame:
     """From the best band down. `expected` is the weight of bad rows predicted in each band.
 
-    A band of a few rows is joined to its neighbour.
+    A band of a few rows is joined to its neighbour. A first band that is `other` is the referred.
     """
     counts = pd.DataFrame([(b.rows, b.good, b.bad) for b in bands], columns=["rows", "good", "bad"])
     counts = counts.assign(place=range(len(bands)), expected=expected).query("rows > 0")
     groups = counts.groupby(-with_neighbours(counts["rows"].to_numpy(float)))
     sums = groups.sum().reset_index(drop=True)
-    ends = zip(groups["place"].min(), groups["place"].max(), strict=True)
-    joined = [Band(over=bands[low].over, up_to=bands[high].up_to) for low, high in ends]
     good, bad = sums["good"].astype(float), sums["bad"].astype(float)
     both = good + bad
     table = pd.DataFrame(
         {
-            "points": [band.whole_label for band in joined],
+            "points": [_label([bands[k] for k in places]) for _, places in groups["place"]],
             "rows": sums["rows"].astype(int),
             "bad rate": bad / both,
             "approved": both.cumsum() / both.sum(),
@@ -63,3 +61,11 @@ def gains(bands: Sequence[Band], expected: Array | None = None) -> pd.DataFrame:
     if expected is not None:
         table.insert(2, "expected", sums["expected"] / both)
     return table
+
+
+def _label(neighbours: Sequence[Band]) -> str:
+    ranges = [band for band in neighbours if not band.other]
+    if not ranges:
+        return "referred"
+    label = Band(over=ranges[0].over, up_to=ranges[-1].up_to).whole_label
+    return f"{label}, or referred" if neighbours[0].other else label

@@ -60,7 +60,7 @@ def _kind(column: Column, values: pd.Series | None, study: Study) -> str:
     if column.name not in study.keep:
         if column.name in study.protected:
             return "protected"
-        if column.numeric and study.weight is None and names_a_weight(column):
+        if column.numeric and study.weight != "" and names_a_weight(column):
             return "unclear weight"
         if protected.is_birth(column, values):
             return "birth"

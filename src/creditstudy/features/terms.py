@@ -73,15 +73,16 @@ def linear_term(rows: Rows, column: str, recipe: Recipe, flag_blanks: bool = Tru
         return Term(column, tally.bins, flagged)
     plain = tally.bins.assign(values) == 0
     x, weight = values.to_numpy()[plain], rows.weight[plain]
-    if _sets_a_few_apart(plain & (values.to_numpy() != np.median(x)), rows, recipe):
+    unusual = plain & (values.to_numpy() != np.median(x))
+    if are_few(_people(unusual, rows)[1], recipe.rare_rows):  # The number's weight would be theirs.
         return Term(column, tally.bins, flagged)
     origin = roundest(x.min(), x.max()) if abs(x.mean()) > FAR * x.std() else 0.0
     return Term(column, tally.bins, flagged, float(np.average(x, weights=weight)), origin)
 
 
-def _sets_a_few_apart(some: Array, rows: Rows, recipe: Recipe) -> bool:
-    """Whether these rows, or all the others, are a few applicants. A weight would be their own."""
-    return bool(are_few(np.bincount(some, rows.heads), recipe.rare_rows).any())
+def _people(some: Array, rows: Rows) -> Array:
+    """The applicants outside these rows, and in them."""
+    return np.bincount(some, rows.heads, 2)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Threshold:
 
     def is_private(self, rows: Rows, recipe: Recipe) -> bool:
         """Whether just a few applicants give one of the two answers."""
-        return _sets_a_few_apart(self.encode(rows.X)[:, 0] == 1, rows, recipe)
+        return bool(are_few(_people(self.encode(rows.X)[:, 0] == 1, rows), recipe.rare_rows).any())
 
     def p_value(self, rows: Rows) -> float:
         """The likelihood-ratio test of equal good rates on the two sides."""

@@ -14,7 +14,7 @@ from creditstudy.common.errors import StudyError
 from creditstudy.common.few import FEW
 from creditstudy.monitoring import thinning
 from creditstudy.monitoring.checkup import Checkup, Reading
-from creditstudy.monitoring.counts import Counts
+from creditstudy.monitoring.counts import Counts, guests_among
 from creditstudy.monitoring.dates import Values, survey
 from creditstudy.monitoring.loans import Loans
 from creditstudy.monitoring.segments import Segments, has_periods
@@ -140,8 +140,9 @@ def _periods(segments: Segments) -> dict[str, Counts]:
 
 def _parts(segments: Segments, whole: Reading) -> dict[str, Checkup]:
     reading = Reading(as_of=whole.as_of, windowed=whole.windowed)
+    guests = guests_among(segments.counts)
     return {
-        name: Checkup(counts, reading, apart=name not in segments.periods)
+        name: Checkup(counts, reading, apart=name not in segments.periods, guests=guests[name])
         for name, counts in segments.counts.items()
         if counts.rows.sum() >= FEW and counts.weight.any()
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from creditstudy.card.card import Card
 from creditstudy.monitoring import changes, feeds
-from creditstudy.monitoring.counts import Counts
+from creditstudy.monitoring.counts import Counts, guests_among
 from creditstudy.monitoring.drift import LARGE, Drift
 from creditstudy.monitoring.outcomes import LEVEL, Outcomes
 
@@ -66,6 +66,7 @@ class Checkup:
     periods: dict[str, Counts] = field(default_factory=dict)  # Oldest first.
     apart: bool = False  # A segment other than a period, which differs from the whole by nature.
     first: str = ""  # For the latest periods of a batch, the one that they start with.
+    guests: Sequence[Counts] = ()  # Other parts, whose few outcomes are counted with this one's.
 
     def __repr__(self) -> str:
         return f"<{self.rows:,} applications: {self.advice}>"
@@ -102,7 +103,7 @@ class Checkup:
 
     @cached_property
     def outcomes(self) -> Outcomes | None:
-        return Outcomes(self.counts) if self.judged >= FEWEST else None
+        return Outcomes(sum(self.guests, self.counts)) if self.judged >= FEWEST else None
 
     @cached_property
     def gaps(self) -> list[feeds.Gap]:
@@ -130,7 +131,8 @@ class Checkup:
     @cached_property
     def by_period(self) -> dict[str, "Checkup"]:
         """The periods that are large enough to show, oldest first, whatever the segments are."""
-        parts = {name: Checkup(counts) for name, counts in self.periods.items()}
+        guests = guests_among(self.periods)
+        parts = {name: Checkup(each, guests=guests[name]) for name, each in self.periods.items()}
         return {name: part for name, part in parts.items() if part.rows >= FEWEST}
 
     @cached_property

@@ -10,6 +10,7 @@ from creditstudy.card.card import Card
 from creditstudy.card.characteristic import Answers
 from creditstudy.card.reasons import referrals
 from creditstudy.common.arrays import Array
+from creditstudy.common.few import with_the_largest
 
 
 class Counts:
@@ -92,3 +93,13 @@ class Counts:
     def effective(self, outcomes: int | slice = slice(None)) -> float:
         """How many rows of equal weight would say as much as those with these outcomes."""
         return float(self.weight[outcomes].sum() ** 2 / (self.squares[outcomes].sum() or 1))
+
+
+def guests_among(parts: Mapping[str, Counts]) -> dict[str, list[Counts]]:
+    """For each part, the others whose outcomes it shows with its own, since they are so few."""
+    counts = list(parts.values())
+    hosts = with_the_largest(np.array([each.rows[:2].sum() for each in counts]))
+    return {
+        name: [each for j, each in enumerate(counts) if hosts[j] == k != j]
+        for k, name in enumerate(parts)
+    }

@@ -66,8 +66,14 @@ def _anywhere(kind: str) -> tuple[str, ...]:
 def _pieces(text: str) -> frozenset[str]:
     """Every run of the text's words, and every stem of one."""
     parts = words(text)[:MAX_WORDS]
-    runs = {"".join(parts[a:b]) for a, b in combinations(range(len(parts) + 1), 2)}
-    return frozenset(runs | {f"{part[:k]}*" for part in parts for k in range(3, len(part) + 1)})
+    stems = {f"{part[:k]}*" for part in parts for k in range(3, len(part) + 1)}
+    return frozenset(runs(text) | stems)
+
+
+def runs(text: str) -> set[str]:
+    """Every run of the text's words, without spaces."""
+    parts = words(text)[:MAX_WORDS]
+    return {"".join(parts[a:b]) for a, b in combinations(range(len(parts) + 1), 2)}
 
 
 def mentions(text: str, kind: str) -> bool:

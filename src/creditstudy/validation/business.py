@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import asdict
 
 from creditstudy.card.bands import Band, band_of, gains
 from creditstudy.card.card import Card
 from creditstudy.common.arrays import Array
 from creditstudy.data.rows import Rows
-from creditstudy.features.bins import Bins
+from creditstudy.features.bins import Bin, Bins
 from creditstudy.models.points import score_bands
 from creditstudy.monitoring.checkup import Checkup
 from creditstudy.monitoring.counts import Counts
@@ -126,26 +127,27 @@ def checkup(card: Card, rows: Rows) -> Checkup:
 def nested_gains(nested: Nested, cutoff: int | None = None) -> pd.DataFrame:
     """The gains table of the nested predictions, with the bad rate that they expected.
 
-    With a `cutoff`, the nearest edge of a band moves to it, and "passes" marks those above.
+    With a `cutoff`, the nearest edge of a band moves to it, and "passes" marks those above. The
+    referred come last, so that the table agrees with the rule's own figures.
     """
     edges = list(Bins.of(score_bands(nested.rows, nested.points), numeric=True).edges)
     if cutoff is not None and nested.points.min() < cutoff <= nested.points.max():
         edges.sort(key=lambda edge: abs(edge - (cutoff - 1)))
         edges = sorted([cutoff - 1.0, *edges[1:]])
     ranges = list(Bins(tuple(edges)))[:-1]  # The last bin is for blanks.
-    band = band_of(ranges, nested.points)
-    rows = np.bincount(band, minlength=len(ranges))
-    good, bad, expected = (
-        np.bincount(band, nested.weight * part, len(ranges))
-        for part in (nested.y, 1 - nested.y, 1 - nested.p)
+    band = np.where(nested.referred, 0, 1 + band_of(ranges, nested.points))
+    rows, good, bad, expected = (
+        np.bincount(band, part, 1 + len(ranges))
+        for part in (None, *(nested.weight * [nested.y, 1 - nested.y, 1 - nested.p]))
     )
     bands = [
-        Band(over=each.over, up_to=each.up_to, rows=int(rows[k]), good=good[k], bad=bad[k])
-        for k, each in enumerate(ranges)
+        Band(**asdict(each), rows=int(rows[k]), good=good[k], bad=bad[k])
+        for k, each in enumerate([Bin(other=True), *ranges])
     ]
     table = gains(bands, expected)
-    if cutoff is not None:
-        table["passes"] = table["rows"].cumsum() <= np.count_nonzero(nested.points >= cutoff)
+    if cutoff is not None:  # A band that was joined across the cut-off goes by most of its rows.
+        passing = np.count_nonzero((nested.points >= cutoff) & ~nested.referred)
+        table["passes"] = table["rows"].cumsum() - table["rows"] / 2 < passing
     return table
 
 

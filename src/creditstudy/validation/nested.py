@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from creditstudy.card.card import Decisions
 from creditstudy.common.arrays import Array
 from creditstudy.common.cache import remembered
+from creditstudy.common.few import are_few
 from creditstudy.data.rows import Rows
 from creditstudy.models import forest, ridge, scorecard, stepwise
 from creditstudy.models.additive import Additive
@@ -142,6 +143,9 @@ class Nested:
             self.p[inside] = fold.p
             if fold.decisions:
                 self.points[inside], self.approved[inside], self.referred[inside] = fold.decisions
+        left_over = np.bincount(self.approved, rows.heads)[0]
+        if are_few(left_over) and (self.approved | self.referred).all():
+            self.approved[:] = True  # Nobody is declined, so any rate would be the few referred's.
         self.selected = Counter(column for fold in results for column in fold.columns)
         self.lines = float(np.mean([fold.lines for fold in results]))
         self.instability = instability(np.array([fold.probe for fold in results]))

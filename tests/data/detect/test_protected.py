@@ -119,6 +119,14 @@ def test_each_language_has_words_for_the_main_questions():
         ("origin", ["web", "branch"], False),
         ("application_origin", ["a", "b"], False),
         ("income_source", [*["Salary", "Pension"] * 20, "Public assistance"], True),
+        ("income_source", ["Salary", "Self", "Disability pension"], True),
+        ("employment", ["Employed", "Retired", "Disabled"], True),
+        ("autopay", ["Enabled", "Disabled"], False),
+        ("household", ["Couple", "Alone", "Family", "Single parent"], True),
+        ("tratamiento", ["Sr.", "Sra."], True),
+        ("residency", ["Citizen", "Visa"], True),
+        ("card", ["Visa", "Mastercard"], False),
+        ("bank", ["State Bank of India", "Indian Bank"], False),
         ("industry", ["Health care and social assistance", "Retail"], False),
     ],
 )
@@ -136,7 +144,16 @@ def test_only_a_person_has_a_protected_age():
         "возраст здания",
         "건물연령",
     ]
-    people = ["car_owner_age", "home_owner_age", "age_at_loan", "Ålder", "العمر", "आयु"]
+    things += ["account_age_months", "avg_age_of_accounts", "age_oldest_trade"]
+    people = [
+        "account_holder_age",
+        "car_owner_age",
+        "home_owner_age",
+        "age_at_loan",
+        "Ålder",
+        "العمر",
+        "आयु",
+    ]
     columns = dict.fromkeys([*things, *people], adults)
     columns["kiln_age"] = np.random.default_rng(0).gamma(6, 7, N).round()
     assert data(columns).study.age == people

@@ -107,6 +107,7 @@ BRANCH = np.minimum(np.random.default_rng(3).geometric(0.1, N), 99)  # Of very u
             "purpose OCCUPATIONCODE tipo_vivienda income_source 职业代码",
             between(101, 131),
         ),
+        ("category", "branch_no store_number loan_officer", between(1, 40)),
         ("category", "housing_type", between(1, 3)),
         ("number", "months_in_job Num_of_Loan branch_distance age_class", between(1, 30)),
         ("text", "dealer_id", BALANCE // 25),

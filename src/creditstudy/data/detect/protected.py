@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 
 from creditstudy.read.columns import Column, level_rows
-from creditstudy.read.names import alone, mentions, named, phrases, spells, suggests, titles, words
+from creditstudy.read.names import (
+    alone,
+    mentions,
+    named,
+    phrases,
+    runs,
+    spells,
+    suggests,
+    titles,
+    words,
+)
 
 # For each question, the share of rows that may give other answers.
 QUESTIONS = {"sex": 0.5, "family": 0.4, "religion": 0.4, "origin": 0.4, "race": 0.15}
@@ -48,20 +58,15 @@ def is_protected(column: Column, values: pd.Series | None, rare: int) -> bool:
     """Whether the name or the levels show sex, family status, origin, assistance or the like."""
     rows = _level_rows(values)
     shares = _shares(rows)
-    # A reason for a decline may quote any level that is not rare.
-    assisted = any(map(_is_assistance, rows.index[rows >= rare]))
-    return assisted or _named_as_protected(column, shares) or _answer_a_question(column, shares)
-
-
-def _named_as_protected(column: Column, shares: dict[str, float]) -> bool:
     senior = any(re.fullmatch(SENIOR, title) for title in titles(column))
-    if senior or suggests(column, "protected", "assistance"):
+    if senior or suggests(column, "protected", "assistance") or _answer_a_question(column, shares):
         return True
-    # A word such as "origin" or "single" has other meanings, which the rest of the name or the
-    # levels show.
-    channels = any(mentions(level, "levels.channel") for level in shares)
-    innocent = channels or named(column, "innocent")
-    return _alone(column, "protected_alone", "levels.sex", "levels.family") and not innocent
+    # A lone word such as "origin" or "disabled" has other meanings, which the name or levels show.
+    if named(column, "innocent") or any(mentions(level, "levels.innocent") for level in shares):
+        return False
+    quotable = rows.index[rows >= rare]  # A reason for a decline may quote any of these.
+    lone_word = _alone(column, "protected_alone", "levels.sex", "levels.family")
+    return lone_word or any(map(_is_assistance, quotable))
 
 
 def _is_assistance(level: str) -> bool:
@@ -107,14 +112,20 @@ def is_birth(column: Column, values: pd.Series | None) -> bool:
     return named(column, "birth") and not named(column, "protected") and not _is_flag(values)
 
 
+def _names_a_things_age(name: str) -> bool:
+    """As building_age, account_age_months and avg_age_of_accounts do, but not age_at_loan."""
+    shapes = [s for kind in ("thing", "record") for s in [(kind, "age"), ("age", "of?", kind)]]
+    return any(spells(run, *shape) for run in runs(name) for shape in shapes)
+
+
 def is_age(column: Column, values: pd.Series) -> bool:
     """Whether it is a person's age: named just "age", or like some_age with the values of adults.
 
     An age that is plainly a thing's, as building_age is, is none whatever its values.
     """
-    shapes = [("thing", "age"), ("age", "of?", "filler?", "thing")]
-    a_things = any(spells(title, *shape, "filler?") for title in titles(column) for shape in shapes)
-    if a_things or not suggests(column, "age"):
+    if not suggests(column, "age"):
+        return False
+    if any(map(_names_a_things_age, titles(column))) and not named(column, "person"):
         return False
     if _alone(column, "age"):
         return True

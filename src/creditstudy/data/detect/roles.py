@@ -136,7 +136,7 @@ def _names_a_code(name: str) -> bool:
     coded = begins(name, "code") or ends(name, "code") or spells(name, "nominal", "code")
     nominal = ends(name, "nominal") or spells(name, "nominal", "of?", "account")
     counting = mentions(name, "quantity") or holds(name, "age")
-    return (coded or nominal) and not counting
+    return spells(name, "nominal", "label") or ((coded or nominal) and not counting)
 
 
 def _of_codes(column: Column, values: Array, distinct: int) -> Kind:
