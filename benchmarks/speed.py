@@ -33,8 +33,7 @@ import creditstudy
 from creditstudy.api import from_frame
 from creditstudy.common import paths
 from creditstudy.display import advice
-from creditstudy.features.binning import candidates
-from creditstudy.features.disguise import monotone_bins
+from creditstudy.features.binning import candidates, monotone_bins
 from creditstudy.solvers import search
 from creditstudy.solvers.descent import sigmoid
 from creditstudy.solvers.design import from_bins

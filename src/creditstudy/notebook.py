@@ -22,13 +22,13 @@ from creditstudy.display.progress import Progress
 from creditstudy.display.saving import save, save_checkup
 from creditstudy.display.show import agree, amount, percent, say, table
 from creditstudy.display.sketch import sketch
-from creditstudy.features.binning import counted, fine_bins
+from creditstudy.features.binning import fine_bins, monotone_bins
 from creditstudy.features.bins import Bins
-from creditstudy.features.disguise import disguised, monotone_bins
 from creditstudy.features.terms import Threshold, encode, simple_terms, single_threshold
 from creditstudy.models import forest, ridge, scorecard, stepwise
 from creditstudy.models.cutoff import choose_cutoff
 from creditstudy.models.ship import ship
+from creditstudy.models.trials import Trials
 from creditstudy.monitoring.checkup import Checkup
 from creditstudy.solvers import metrics
 from creditstudy.solvers.descent import descend
@@ -49,8 +49,7 @@ __all__ = [  # noqa: RUF022  In the order of docs/notebooks.md.
     "load", "parameters",
     "say", "table", "panel", "COLOURS", "own_axis", "sketch", "agree",
     "count", "listed", "percent", "amount",
-    "Bins", "counted", "disguised", "Threshold", "single_threshold", "monotone_bins",
-    "simple_terms", "encode",
+    "Bins", "Threshold", "single_threshold", "monotone_bins", "Trials", "simple_terms", "encode",
     "regress", "descend", "ridge_path", "cut", "metrics",
     "scorecard", "ridge", "stepwise", "forest", "ship", "choose_cutoff", "trial",
     "Verdict", "business", "audit", "against_champion", "effects_by_period", "findings",

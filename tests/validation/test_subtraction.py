@@ -4,6 +4,8 @@ Each test takes an unusual applicant and an otherwise equal, usual twin. One is 
 bad. What is shown must be the same whichever way round that is.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,6 +118,20 @@ def test_the_charts_of_a_column_hide_them(name, value, usual):
         shown.append((look.tally(answers, look.rows)[0], bins.tables[name]))
     for one, other in zip(*shown, strict=True):
         pd.testing.assert_frame_equal(one, other)
+
+
+@pytest.mark.parametrize("model", ["scorecard", "ridge"])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_two_tables_of_a_column_differ_by_a_few_applicants(seed, model):
+    given = data(applications(500, seed), model=model)
+    look, bins = played("02", given), played("03", given)
+    shipped = {each.name: each.bins.edges for each in ship(given).characteristics}
+    for name in ("income", "debt", "age"):
+        labels = " ".join(look.ranges(name).cat.categories)
+        edges = [*map(float, re.findall(r"up to ([\d.]+)", labels)), *shipped.get(name, ())]
+        edges += [bins.questions[name].value, *bins.binned[name].bins.edges]
+        gaps = np.diff(sorted((given.train.X[name] <= edge).sum() for edge in edges))
+        assert len(edges) > 5 and not ((gaps > 0) & (gaps < 10)).any()
 
 
 def test_no_countplot_has_a_range_of_a_few_applicants():

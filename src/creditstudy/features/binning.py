@@ -115,6 +115,10 @@ def candidates(
     return {name: fine for name, fine in columns.items() if name in varying}
 
 
+def monotone_bins(rows: Rows, recipe: Recipe) -> dict[str, Tally]:
+    return {name: coarsen(fine, recipe.max_bins) for name, fine in candidates(rows, recipe).items()}
+
+
 def coarsen(fine: Tally, max_bins: int) -> Tally:
     """Merge ordinary bins. Numbers keep their order; levels are first sorted by good rate."""
     k = fine.bins.ordinary

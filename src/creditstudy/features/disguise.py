@@ -8,7 +8,7 @@ import pandas as pd
 from creditstudy.common.arrays import Array
 from creditstudy.common.few import are_few, with_neighbours
 from creditstudy.data.rows import Rows
-from creditstudy.features.binning import Tally, candidates, coarsen, counted
+from creditstudy.features.binning import Tally, counted
 from creditstudy.features.bins import Bins
 from creditstudy.features.edges import level_bins
 from creditstudy.study.settings import Recipe
@@ -38,12 +38,6 @@ def _disguised(rows: Rows, name: str, recipe: Recipe) -> pd.Series:
     most = values[where == people.argmax()]
     usual = np.quantile(most, 0.5, method="lower") if numeric else most.iloc[0]
     return values.mask(few[where], usual)
-
-
-def monotone_bins(rows: Rows, recipe: Recipe) -> dict[str, Tally]:
-    """Each column's trial bins, none of which holds just a few applicants."""
-    fine = candidates(disguised(rows, recipe), recipe)
-    return {n: coarsen(each, recipe.max_bins).widened(recipe.rare_rows) for n, each in fine.items()}
 
 
 def shown_counts(tally: Tally, rows: Rows, name: str, recipe: Recipe) -> Array:

@@ -16,7 +16,7 @@ from creditstudy.common.few import are_few
 from creditstudy.data.rows import Rows
 from creditstudy.features.binning import candidates, counted, fine_bins
 from creditstudy.features.bins import Bins
-from creditstudy.features.edges import roundest
+from creditstudy.features.edges import quantile_bins, roundest
 from creditstudy.read import spelling
 from creditstudy.read.numbers import exact, is_ordinary, ordinary, read_numbers
 from creditstudy.solvers.shapes import likelihood_ratio
@@ -135,18 +135,18 @@ class Threshold:
 
 
 def single_threshold(rows: Rows, column: str, recipe: Recipe) -> Threshold:
-    """The study's threshold; else zero, where a fifth of the values are zero; else the median."""
+    """The study's threshold; else zero, where a fifth of the values are zero; else the median.
+
+    That is rounded as the edges of bins are, so it is no one applicant's value.
+    """
     codes = recipe.codes(column)
     if column in recipe.thresholds:
         return replace(Threshold.parse(column, recipe.thresholds[column]), special=codes)
     x = ordinary(rows.X[column], codes)
-    if not len(x) or (x == 0).mean() >= ZEROS:
+    middle = quantile_bins(rows.once(column).to_numpy(), codes, np.array([0.5])).edges
+    if not middle or (x == 0).mean() >= ZEROS:
         return Threshold(column, "==", 0, origin="zero", special=codes)
-    middle = float(np.quantile(x, 0.5, method="lower"))
-    if (rows.once(column) == middle).sum() < recipe.rare_rows:  # Not one applicant's value.
-        middle = roundest(*np.quantile(x, [0.49, 0.51]))
-    comparison = "<" if middle == x.max() else "<="
-    return Threshold(column, comparison, middle, origin="median", special=codes)
+    return Threshold(column, "<=", middle[0], origin="median", special=codes)
 
 
 def simple_terms(

@@ -22,13 +22,19 @@ B = TypeVar("B", bound=Band)
 TABLES = {"scorecard": scorecard.fit, "ridge": ridge.fit}
 
 
+def table_of(data: Data) -> Card:
+    """The study's table of points, with no record of its making."""
+    card = TABLES[data.study.model](data.train, data.recipe).card
+    regroup.check_blanks(card, data.train, data.recipe)
+    if others := data.also_applied:
+        return for_everyone(card, data.train, others, data.recipe)
+    return card
+
+
 def ship(data: Data) -> Card:
     """The study's model, with all that is needed to score a file, monitor it and trace it."""
     train, study = data.train, data.study
-    card = TABLES[study.model](train, data.recipe).card
-    regroup.check_blanks(card, train, data.recipe)
-    if others := data.also_applied:
-        card = for_everyone(card, train, others, data.recipe)
+    card = table_of(data)
     everyone = sum(len(rows or ()) for rows in (train, data.test, data.unjudged))
     window = data.timeline.window
     matures = window.months and study.outcome != "decision"
