@@ -1,6 +1,7 @@
 """Protected characteristics, their plain stand-ins, and age: by a column's name or its values."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -42,16 +43,18 @@ def _is_about(column: Column, *kinds: str) -> bool:
     return named(column, *kinds) and not named(column, "person")
 
 
-def _level_rows(values: pd.Series | None) -> pd.Series:
-    """The rows of each level, commonest first. None unless the values are a category."""
+def _level_rows(values: pd.Series | None) -> Counter[str]:
+    """The rows of each level that has any. Empty unless the values are a category."""
     if values is None or values.dtype != "category":
-        return pd.Series([], dtype=int)
-    return pd.Series(level_rows(values), values.array.categories).sort_values(ascending=False)
+        return Counter()
+    levels = zip(values.array.categories.tolist(), level_rows(values).tolist(), strict=True)
+    return Counter({level: rows for level, rows in levels if rows})
 
 
-def _shares(rows: pd.Series) -> dict[str, float]:
+def _shares(rows: Counter[str]) -> dict[str, float]:
     """The share of each of the commonest levels."""
-    return dict(rows[rows > 0].head(MOST_ANSWERS) / rows.sum())
+    total = rows.total()
+    return {level: n / total for level, n in rows.most_common(MOST_ANSWERS)}
 
 
 def is_protected(column: Column, values: pd.Series | None, rare: int) -> bool:
@@ -64,7 +67,7 @@ def is_protected(column: Column, values: pd.Series | None, rare: int) -> bool:
     # A lone word such as "origin" or "disabled" has other meanings, which the name or levels show.
     if named(column, "innocent") or any(mentions(level, "levels.innocent") for level in shares):
         return False
-    quotable = rows.index[rows >= rare]  # A reason for a decline may quote any of these.
+    quotable = (level for level in rows if rows[level] >= rare)  # As a reason for a decline.
     lone_word = _alone(column, "protected_alone", "levels.sex", "levels.family")
     return lone_word or any(map(_is_assistance, quotable))
 
