@@ -121,6 +121,7 @@ def test_each_language_has_words_for_the_main_questions():
         ("income_source", [*["Salary", "Pension"] * 20, "Public assistance"], True),
         ("income_source", ["Salary", "Self", "Disability pension"], True),
         ("employment", ["Employed", "Retired", "Disabled"], True),
+        ("income_source", ["Salary", "Online sales", "Public assistance"], True),
         ("autopay", ["Enabled", "Disabled"], False),
         ("household", ["Couple", "Alone", "Family", "Single parent"], True),
         ("tratamiento", ["Sr.", "Sra."], True),

@@ -6,7 +6,7 @@ from creditstudy.common.arrays import Array
 from creditstudy.read.columns import Column
 from creditstudy.read.dates import PARTS, numbers_are_dates
 from creditstudy.read.decimal_marks import SAMPLE
-from creditstudy.read.names import alone, named, suggests, titles
+from creditstudy.read.names import alone, named, spells, suggests, titles
 
 _, FIRST_YEAR, LAST_YEAR = PARTS["Y"]
 BOOK_YEARS = 15  # The loans of one file seldom span more years.
@@ -18,7 +18,8 @@ REACH, NARROW_REACH = 2, 1.2
 
 def are_dates(column: Column, values: Array) -> bool:
     """Whether numbers are dates. A fraction may be a time of day or, as in 2018.03, a month."""
-    dated, amount = suggests(column, "date"), named(column, "amount")
+    dated = suggests(column, "date") or any(spells(title, "period") for title in titles(column))
+    amount = named(column, "amount")
     given = values[values >= 1]
     given = given[:: len(given) // SAMPLE + 1]
     if (amount and not dated) or not len(given):

@@ -61,15 +61,22 @@ def is_protected(column: Column, values: pd.Series | None, rare: int) -> bool:
     """Whether the name or the levels show sex, family status, origin, assistance or the like."""
     rows = _level_rows(values)
     shares = _shares(rows)
-    senior = any(re.fullmatch(SENIOR, title) for title in titles(column))
-    if senior or suggests(column, "protected", "assistance") or _answer_a_question(column, shares):
+    if _named_as_protected(column, shares) or _answer_a_question(column, shares):
         return True
-    # A lone word such as "origin" or "disabled" has other meanings, which the name or levels show.
-    if named(column, "innocent") or any(mentions(level, "levels.innocent") for level in shares):
+    if any(mentions(level, "levels.setting") for level in shares):  # Then "disabled" is one too.
         return False
-    quotable = (level for level in rows if rows[level] >= rare)  # As a reason for a decline.
-    lone_word = _alone(column, "protected_alone", "levels.sex", "levels.family")
-    return lone_word or any(map(_is_assistance, quotable))
+    # A reason for a decline may quote any level that is not rare.
+    return any(_is_assistance(level) for level in rows if rows[level] >= rare)
+
+
+def _named_as_protected(column: Column, shares: dict[str, float]) -> bool:
+    if any(re.fullmatch(SENIOR, title) for title in titles(column)):
+        return True
+    if suggests(column, "protected", "assistance") or _alone(column, "levels.sex", "levels.family"):
+        return True  # The latter is an indicator, such as is_female.
+    # A word such as "origin" has other meanings, which the rest of the name or the levels show.
+    channels = any(mentions(level, "levels.channel") for level in shares)
+    return _alone(column, "protected_alone") and not (channels or named(column, "innocent"))
 
 
 def _is_assistance(level: str) -> bool:
