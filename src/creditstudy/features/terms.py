@@ -163,8 +163,8 @@ def simple_terms(
             terms.append(linear_term(rows, name, recipe, flag_blanks=blanks == "flag"))
         else:
             threshold = single_threshold(rows, name, recipe)
-            tested = threshold.p_value(rows) < SIGNIFICANT
-            if names or (tested and not threshold.is_private(rows, recipe)):
+            significant = threshold.p_value(rows) < SIGNIFICANT
+            if names or (significant and not threshold.is_private(rows, recipe)):
                 terms.append(threshold)
     return terms
 

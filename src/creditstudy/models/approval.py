@@ -97,8 +97,8 @@ def _cut(
     """With line k in two. None if either part would describe just a few training rows."""
     line = each.lines[k]
     points = line.points or 0
-    low = replace(line, up_to=edge, points=points - rising)
-    high = replace(line, over=edge, points=points - (not rising))
+    low = replace(line, up_to=edge, points=points - 1 if rising else points)
+    high = replace(line, over=edge, points=points if rising else points - 1)
     lines = (*each.lines[:k], low, high, *each.lines[k + 1 :])
     tally = counted(Bins.of(lines, numeric=True), rows.X[each.name], rows)
     if tally.private(recipe.rare_rows)[k : k + 2].any():

@@ -12,7 +12,7 @@ import numpy as np
 
 from creditstudy.common.few import are_few
 from creditstudy.data.dataset import Data
-from creditstudy.features.binning import Tally, candidates, coarsen, counted, fine_bins
+from creditstudy.features.binning import Tally, coarsen, counted, fine_bins, monotone_bins
 from creditstudy.features.bins import Bins
 from creditstudy.features.disguise import disguised
 from creditstudy.features.terms import Threshold, single_threshold
@@ -35,29 +35,32 @@ class Trials:
         return None if question.is_private(self.rows, self._recipe) else question
 
     def monotone_bins(self) -> dict[str, Tally]:
-        fine = candidates(self.rows, self._recipe)
-        return {name: self._monotone(name, each) for name, each in fine.items()}
+        binned = monotone_bins(self.rows, self._recipe)
+        for name in binned.keys() & self.rows.numbers:
+            binned[name] = self._beside(name, binned[name].bins.edges, self._earlier(name))
+        return binned
 
     def ranges(self, name: str, edges: Sequence[float]) -> Bins:
         """Ranges at these edges, or as near to them as may be shown."""
-        monotone = self._monotone(name, fine_bins(self.rows, name, self._recipe))
-        return self._counted(name, edges, [*self._earlier(name), *monotone.bins.edges]).bins
-
-    def _monotone(self, name: str, fine: Tally) -> Tally:
-        coarse = coarsen(fine, self._recipe.max_bins)
-        if not self.rows.columns[name].numeric:
-            return coarse
-        return self._counted(name, coarse.bins.edges, self._earlier(name))
+        earlier = self._earlier(name)
+        coarse = coarsen(fine_bins(self.rows, name, self._recipe), self._recipe.max_bins)
+        monotone = self._beside(name, coarse.bins.edges, earlier)
+        return self._beside(name, edges, [*earlier, *monotone.bins.edges]).bins
 
     def _earlier(self, name: str) -> list[float]:
         """The edges of the table of points and of the single threshold."""
-        question = self.threshold(name)
-        return [*self._shipped.get(name, ()), *([question.value] if question else [])]
+        edges = list(self._shipped.get(name, ()))
+        if question := self.threshold(name):
+            edges.append(question.value)
+        return edges
 
-    def _counted(self, name: str, edges: Sequence[float], earlier: Sequence[float]) -> Tally:
-        return self._tally(name, self._moved(name, edges, earlier)).widened(self._recipe.rare_rows)
+    def _beside(self, name: str, edges: Sequence[float], earlier: Sequence[float]) -> Tally:
+        """The ranges at these edges, as they may be shown beside a table with the earlier ones."""
+        moved = self._moved(name, edges, earlier)
+        return self._tally(name, moved).widened(self._recipe.rare_rows)
 
     def _moved(self, name: str, edges: Sequence[float], earlier: Sequence[float]) -> list[float]:
+        """Each edge, or the nearest earlier one if just a few applicants lie in between."""
         if not earlier:
             return list(edges)
         tally = self._tally(name, [*edges, *earlier])

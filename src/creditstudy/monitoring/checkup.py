@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from creditstudy.card.card import Card
+from creditstudy.common.few import FEW
 from creditstudy.monitoring import changes, feeds
 from creditstudy.monitoring.counts import Counts, guests_among
 from creditstudy.monitoring.drift import LARGE, Drift
 from creditstudy.monitoring.outcomes import LEVEL, Outcomes
 
 MANY_REFERRED = 0.2
-FEWEST = 10  # Rows, for a finding or for any figure of outcomes.
+FEWEST = FEW  # Rows, for a finding or for any figure of outcomes.
 ENOUGH = 50  # Rows, for the lack of a finding to mean anything.
 OLD_ENOUGH = 100  # Loans, to speak for a batch whose others are too young.
 CONVINCING = 100  # Rows of each outcome, to outweigh drift.

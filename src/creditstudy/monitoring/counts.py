@@ -97,9 +97,10 @@ class Counts:
 
 def guests_among(parts: Mapping[str, Counts]) -> dict[str, list[Counts]]:
     """For each part, the others whose outcomes it shows with its own, since they are so few."""
-    counts = list(parts.values())
-    hosts = with_the_largest(np.array([each.rows[:2].sum() for each in counts]))
-    return {
-        name: [each for j, each in enumerate(counts) if hosts[j] == k != j]
-        for k, name in enumerate(parts)
-    }
+    names = list(parts)
+    hosts = with_the_largest(np.array([each.rows[:2].sum() for each in parts.values()]))
+    guests: dict[str, list[Counts]] = {name: [] for name in names}
+    for name, host in zip(names, hosts, strict=True):
+        if names[host] != name:
+            guests[names[host]].append(parts[name])
+    return guests

@@ -124,7 +124,12 @@ def is_birth(column: Column, values: pd.Series | None) -> bool:
 
 def _names_a_things_age(name: str) -> bool:
     """As building_age, account_age_months and avg_age_of_accounts do, but not age_at_loan."""
-    shapes = [s for kind in ("thing", "record") for s in [(kind, "age"), ("age", "of?", kind)]]
+    shapes = [
+        ("thing", "age"),
+        ("record", "age"),
+        ("age", "of?", "thing"),
+        ("age", "of?", "record"),
+    ]
     return any(spells(run, *shape) for run in runs(name) for shape in shapes)
 
 

@@ -164,19 +164,20 @@ def _shaped_like_accounts(column: Column, values: Array, marked: bool) -> bool:
 
     Unless they are both, they must also be spread unlike an amount.
     """
-    signs = marked + int(values.min() >= SHORTEST_ACCOUNT)
-    if not signs or named(column, "amount") or (values % 100 != 0).mean() <= NEARLY_ALL:
+    long = values.min() >= SHORTEST_ACCOUNT
+    if not (long or marked) or named(column, "amount"):
         return False
-    return signs == 2 or not spread_like_an_amount(values)
+    unrounded = (values % 100 != 0).mean() > NEARLY_ALL
+    return bool(unrounded and ((long and marked) or not spread_like_an_amount(values)))
 
 
 def _of_text(column: Column, counts: Array, written: Any) -> Kind:
     """`written` holds the distinct cells, and `counts` the rows of each."""
     rows, distinct = counts.sum(), len(counts)
+    if _named_as_identifier(column, rows, distinct):
+        return "identifier"
     references = _is_varied(rows, distinct) and _share(written, REFERENCE) > NEARLY_ALL
-    if (references and not named(column, "postcode")) or _named_as_identifier(
-        column, rows, distinct
-    ):
+    if references and not named(column, "postcode"):
         return "identifier"
     once = written.filter(counts == 1)
     prose = len(once) >= 3 and _share(once, SENTENCE) > 0.5
